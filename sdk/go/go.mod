@@ -1,0 +1,3 @@
+module vetbox
+
+go 1.24
