@@ -1,0 +1,89 @@
+//! Objects from beyond the file at hand: definitions anywhere in the run, and stored versions.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use vetbox_sdk::Request;
+
+use crate::{Object, read, read_mentioning};
+
+/// The data files under this prefix hold earlier versions of objects, and nothing else does.
+pub const STORED_PREFIX: &str = "stored/";
+
+/// An object, and the file that it came from.
+#[derive(Clone, Debug)]
+pub struct Found<'r> {
+    /// The file's path.
+    pub path: &'r str,
+    /// The object. Its spans are places in that file.
+    pub object: Object,
+}
+
+/// Every object of these kinds, in any group, in the files and in the data files outside `stored/`.
+///
+/// They come in path order, so the result does not depend on how a run was split into calls. Each
+/// call of this function fetches every data file, so ask for all the kinds you need at once.
+pub fn gather<'r>(request: &'r Request, kinds: &[&str]) -> Vec<Found<'r>> {
+    let mut found = Vec::new();
+    let mut scan = |path: &'r str, text: &str| {
+        let objects = read_mentioning(text, kinds).objects.into_iter();
+        let wanted = objects.filter(|object| kinds.contains(&object.kind()));
+        found.extend(wanted.map(|object| Found { path, object }));
+    };
+    let mut seen = BTreeSet::new();
+    for file in request.files().iter().filter(|file| seen.insert(file.path())) {
+        scan(file.path(), file.text());
+    }
+    for data in request.data_files() {
+        if !data.path().starts_with(STORED_PREFIX) && !seen.contains(data.path()) {
+            scan(data.path(), data.read().text());
+        }
+    }
+    found.sort_by_key(|found| found.path);
+    found
+}
+
+/// Group, kind, namespace and name.
+type Identity = [String; 4];
+
+/// The earlier versions of objects, read when the first is asked for.
+#[derive(Debug)]
+pub struct Stored<'r> {
+    request: &'r Request,
+    objects: OnceCell<BTreeMap<Identity, Object>>,
+}
+
+impl<'r> Stored<'r> {
+    /// The stored objects of this request.
+    pub fn new(request: &'r Request) -> Self {
+        Self { request, objects: OnceCell::new() }
+    }
+
+    /// The stored object with this one's group, kind, namespace and name, in any API version.
+    ///
+    /// A missing namespace counts as `default`. Of several matches, the last in path order wins.
+    pub fn find(&self, object: &Object) -> Option<&Object> {
+        let objects = self.objects.get_or_init(|| self.load());
+        if objects.is_empty() || object.name().is_empty() {
+            return None;
+        }
+        objects.get(&identity(object))
+    }
+
+    fn load(&self) -> BTreeMap<Identity, Object> {
+        let files = self.request.data_files().iter();
+        // A file that was compared with itself would always pass.
+        let is_checked = |path: &str| self.request.files().iter().any(|file| file.path() == path);
+        let stored =
+            files.filter(|data| data.path().starts_with(STORED_PREFIX) && !is_checked(data.path()));
+        let mut objects = BTreeMap::new();
+        for object in stored.flat_map(|data| read(data.read().text()).objects) {
+            objects.insert(identity(&object), object);
+        }
+        objects
+    }
+}
+
+fn identity(object: &Object) -> Identity {
+    [object.group(), object.kind(), object.namespace_or_default(), object.name()].map(String::from)
+}
