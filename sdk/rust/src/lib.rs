@@ -23,7 +23,11 @@
 
 #![warn(missing_docs)]
 
+#[cfg(any(feature = "json", feature = "toml", feature = "yaml"))]
+pub mod document;
 mod file;
+#[cfg(feature = "glob")]
+pub mod glob;
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]
 pub mod guest;
