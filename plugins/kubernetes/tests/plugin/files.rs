@@ -1,0 +1,88 @@
+//! Which files are manifests, and faults that belong to no object.
+
+use vetbox_sdk::Request;
+
+use crate::{check, run};
+
+#[test]
+fn files_that_are_no_manifests_are_declined() {
+    for text in [
+        "",
+        "replicaCount: 1\nservice:\n  kind: ClusterIP\n",
+        "apiVersion: v2\nname: chart\nversion: 1.0.0\n",
+        "kind: pipeline\nsteps: []\n",
+        "on: push\njobs:\n  a:\n    steps:\n    - run: kind create cluster ${{ matrix.flags }}\n",
+        "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: [a.yaml]\n",
+        "kind: Kustomization\nmetadata: {name: a}\n",
+        "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n",
+        "name: {{ kind }}\n\tbroken: [",
+        "{ // a comment\n \"kind\": \"build\" }",
+        "- apiVersion: v1\n  kind: ConfigMap\n",
+    ] {
+        let report = run(Request::new().with_file("a.yaml", text));
+        assert_eq!((report.lines(), report.declined().len()), (vec![], 1), "{text}");
+    }
+}
+
+#[test]
+fn a_document_without_its_type_is_an_error() {
+    check("apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\nspec: {} #! not-an-object\n");
+    check("kind: Deployment #! not-an-object\nmetadata: {name: a}\n");
+    let report = check("kind: Widget\napiversion: example.com/v1 #! not-an-object\n");
+    assert_eq!(report.diagnostics()[0].help.as_deref(), Some("did you mean 'apiVersion'?"));
+}
+
+#[test]
+fn templates_are_named() {
+    check(
+        "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }} #! unrendered-template\n",
+    );
+    check("{{- if .Values.on }} #! unrendered-template\napiVersion: v1\nkind: Pod\n{{- end }}\n");
+    check(
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: |\n    {{ .x }}\n  b: c: d #! syntax\n",
+    );
+}
+
+#[test]
+fn text_that_kubectl_loses_is_a_warning() {
+    check(
+        "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  name: b #! duplicate-key\n...\nmore: 1 #! dropped-text\n",
+    );
+}
+
+#[test]
+fn unknown_kinds_follow_the_setting_but_typos_in_built_in_groups_do_not() {
+    let text =
+        "{apiVersion: example.com/v1, kind: Widget}\n---\n{apiVersion: apps/v1, kind: Deploymnet}";
+    let counts = |setting: &str| {
+        let settings = format!(r#"{{"unknown_kinds": "{setting}"}}"#);
+        let report = run(Request::new().with_file("a.yaml", text).with_settings(settings));
+        (report.errors().count(), report.warnings().count())
+    };
+    assert_eq!(["error", "warn", "allow"].map(counts), [(2, 0), (1, 1), (1, 0)]);
+    check("apiVersion: policy.kcloudlabs.io/v1alpha1\nkind: OverridePolicy\n");
+}
+
+#[test]
+fn a_removed_version_names_its_replacement() {
+    let report = check("apiVersion: extensions/v1beta1 #! removed-api\nkind: Ingress\n");
+    assert!(
+        report.lines()[0]
+            .ends_with("removed in Kubernetes 1.22 (help: use 'networking.k8s.io/v1')")
+    );
+}
+
+#[test]
+fn a_secret_is_neither_quoted_nor_shown() {
+    for body in [
+        "data: {a: hunter2!}",
+        "stringData: {a: 20242024}",
+        "stringData: hunter2",
+        "stringData:\n  a: hunter2: x",
+    ] {
+        let text = format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: a}}\n{body}\n");
+        let report = run(Request::new().with_file("a.yaml", text));
+        assert!(report.errors().count() == 1 && report.errors().all(|found| found.hide_source));
+        assert!(!report.lines()[0].contains("hunter2") && !report.lines()[0].contains("2024"));
+    }
+}
