@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use fluent_uri::{Uri, UriRef};
+use jsonschema_regex::{is_valid_ecma_regex, to_rust_regex};
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 use vetbox_sdk::suggest;
@@ -40,6 +41,7 @@ pub fn check(document: &Value) -> Result<(), Fault> {
     let mut targets = Targets::default();
     targets.by_uri.insert(DEFAULT_BASE.into(), root.clone());
     targets.collect(&root)?;
+    targets.check_documents(&root)?;
     targets.check_used_from(root)
 }
 
@@ -130,18 +132,35 @@ impl<'v> Subschema<'v> {
                 return Err(self.fault(flag, &format!("needs '{bound}' in draft 4"), None));
             }
         }
-        Ok(())
+        if self.draft <= Draft::V7 { self.check_formats() } else { Ok(()) }
     }
 
-    fn check_patterns(&self) -> Result<(), Fault> {
+    /// Up to draft 7, the meta-schema's own `format` keywords are enforced.
+    fn check_formats(&self) -> Result<(), Fault> {
+        for keyword in ["$id", "$ref"].into_iter().filter(|_| self.draft > Draft::V4) {
+            if self.text(keyword).is_some_and(|uri| UriRef::parse(uri).is_err()) {
+                let help = "percent-encode spaces and other special characters";
+                return Err(self.fault(keyword, "must be a URI", Some(help.into())));
+            }
+        }
+        self.check_patterns(|keyword, pattern| {
+            self.draft == Draft::V4 && keyword != "pattern" || is_valid_ecma_regex(pattern)
+        })
+    }
+
+    fn check_patterns(&self, is_valid: impl Fn(&str, &str) -> bool) -> Result<(), Fault> {
         let by_key = self.value.get("patternProperties").and_then(Value::as_object);
         let keys = by_key.into_iter().flat_map(Map::keys).map(|key| ("patternProperties", &**key));
         let mut patterns =
             self.text("pattern").map(|text| ("pattern", text)).into_iter().chain(keys);
-        patterns.find(|(_, pattern)| !is_pattern(pattern)).map_or(Ok(()), |(keyword, pattern)| {
-            let predicate = format!("has {}, which is not a regular expression", quoted(pattern));
-            Err(self.fault(keyword, &predicate, None))
-        })
+        patterns.find(|(keyword, pattern)| !is_valid(keyword, pattern)).map_or(
+            Ok(()),
+            |(keyword, pattern)| {
+                let predicate =
+                    format!("has {}, which is not a regular expression", quoted(pattern));
+                Err(self.fault(keyword, &predicate, None))
+            },
+        )
     }
 
     fn fault(&self, keyword: &str, predicate: &str, help: Option<String>) -> Fault {
@@ -160,7 +179,7 @@ impl<'v> Targets<'v> {
     /// Checks the form of `schema` and all inside it. The JSON parser has bounded their depth.
     fn collect(&mut self, schema: &Subschema<'v>) -> Result<(), Fault> {
         schema.check_forms()?;
-        let old_anchor = schema.id().and_then(|id| Some(id.split_once('#')?.1));
+        let old_anchor = schema.text(schema.id_keyword()).and_then(|id| id.strip_prefix('#'));
         let anchors = [old_anchor, schema.text("$anchor"), schema.text("$dynamicAnchor")];
         for name in anchors.into_iter().flatten() {
             self.by_uri.insert(format!("{}#{name}", schema.base), schema.clone());
@@ -170,6 +189,21 @@ impl<'v> Targets<'v> {
         }
         for (keyword, value) in schema.keywords() {
             schema.children(keyword, value).try_for_each(|child| self.collect(&child?))?;
+        }
+        Ok(())
+    }
+
+    /// Checks that no reference needs another document. Those are loaded even if never used.
+    fn check_documents(&self, schema: &Subschema<'v>) -> Result<(), Fault> {
+        if let Some(reference) = schema.text("$ref").filter(|uri| !uri.starts_with('#')) {
+            self.follow(schema, "$ref", reference.split('#').next().unwrap_or_default())?;
+        }
+        for (keyword, value) in schema.keywords() {
+            if !matches!(keyword.as_str(), "then" | "else") || is_applied(keyword, schema.value) {
+                schema
+                    .children(keyword, value)
+                    .try_for_each(|child| self.check_documents(&child?))?;
+            }
         }
         Ok(())
     }
@@ -190,7 +224,7 @@ impl<'v> Targets<'v> {
             if schema.is_only_reference() {
                 continue;
             }
-            schema.check_patterns()?;
+            schema.check_patterns(|_, pattern| compiles(pattern))?;
             for (keyword, value) in schema.keywords() {
                 if is_applied(keyword, schema.value) {
                     for child in schema.children(keyword, value) {
@@ -248,8 +282,8 @@ fn is_applied(keyword: &str, schema: &Value) -> bool {
     }
 }
 
-fn is_pattern(pattern: &str) -> bool {
-    let Ok(translated) = jsonschema_regex::to_rust_regex(pattern) else { return false };
+fn compiles(pattern: &str) -> bool {
+    let Ok(translated) = to_rust_regex(pattern) else { return false };
     // Translating has checked the syntax, but not the names of Unicode classes.
     let has_class = pattern.contains("\\p") || pattern.contains("\\P");
     !(has_class
