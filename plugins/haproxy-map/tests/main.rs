@@ -118,9 +118,9 @@ fn patterns() {
         "reg",
         "invalid-pattern",
         r"^/a/(b|c)+?$ (?i)a (?<!a|bc)d (?<n>a)\1 a++ {a} a{,3} []a] [^]a] [\w.-] [a-z-\d] [[:alpha:]]
-          [.] [.a] [:/] \Q(\E (*UTF)\x{100} (?x)#( (?#[) \p{L} \x{41} \/ \é (?<=(?=a+)) \012",
+          [.] [.a] [:/] \Q(\E (*UTF)\x{100} (?x)#( (?#[) \p{L} \x{41} \/ \é (?<=(?=a+)) \012 a*(?#c)?",
         r"*.s3cret (a a) [a [] a\ a** ^* \b+ (?i)* a{2}{3} a{2,1} a{65536} [z-a] [\w-.] [a-\d] [\B]
-          [:alpha:] [[:s3cret:]] \y \u0041 \x{100} \p (?z) (?<1>a) (?<=a+) (a)\1",
+          [:alpha:] [[:s3cret:]] \y \u0041 \x{100} \p (?z) (?<1>a) (?<=a+) (a)\1 \Qa\E( (?#c)* (?#",
     );
     check_keys("regm", "invalid-pattern", r"(a)\1 \1(a)", r"(a)\2 (?:a)\1");
     check(r#"{"match_type": "reg"}"#, "é(a b) v", &["1:2 error invalid-pattern"]);

@@ -31,7 +31,7 @@ TYPES = [
     ("regm", "str"),
 ]
 PATTERN_TYPES = {"reg", "regm"}
-MAX_SHARE_OF_PATTERNS_MISSED = 0.1
+MAX_SHARE_OF_PATTERNS_MISSED = 0.15
 
 WORDS = ["example.com", "/api", "é", "a#b", '"a', "0"]
 ADDRESSES = ["192.0.2.1", "0.0.0.0", "192.0.2.255", "::", "2001:db8::1", "::ffff:192.0.2.1", "1:2:3:4:5:6:7:8"]

@@ -31,6 +31,7 @@ impl Scanner<'_> {
             b'f' => Atom::Byte(0x0c),
             b'r' => Atom::Byte(b'\r'),
             b'e' => Atom::Byte(0x1b),
+            b'0' => Atom::Byte(self.up_to_two_digits(8).unwrap_or(0)),
             b'x' => Atom::Byte(self.hexadecimal(start)?),
             b'd' | b'D' | b'h' | b'H' | b's' | b'S' | b'v' | b'V' | b'w' | b'W' => Atom::Set,
             b'p' | b'P' => self.property(start)?,
@@ -41,7 +42,7 @@ impl Scanner<'_> {
                 self.highest_reference = self.highest_reference.max(reference);
                 Atom::Set
             }
-            b'0'..=b'9' | b'c' | b'E' | b'g' | b'k' | b'N' | b'o' | b'Q' => {
+            b'1'..=b'9' | b'c' | b'E' | b'g' | b'k' | b'N' | b'o' | b'Q' => {
                 return Err(Stop::Unsure);
             }
             _ if letter.is_ascii_alphabetic() => {
@@ -68,9 +69,13 @@ impl Scanner<'_> {
                 ),
             };
         }
-        let digits = self.rest().iter().take(2).map_while(|&byte| char::from(byte).to_digit(16));
+        self.up_to_two_digits(16).ok_or(Stop::Unsure)
+    }
+
+    fn up_to_two_digits(&mut self, radix: u32) -> Option<u8> {
+        let digits = self.rest().iter().take(2).map_while(|&byte| char::from(byte).to_digit(radix));
         self.at += digits.clone().count();
-        digits.reduce(|high, low| high * 16 + low).map(|byte| byte as u8).ok_or(Stop::Unsure)
+        digits.reduce(|high, low| high * radix + low).map(|byte| byte as u8)
     }
 
     /// Reads the rest of `\pL` or `\p{Greek}`. The names depend on the version, so any will do.

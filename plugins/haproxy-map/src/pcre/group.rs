@@ -6,12 +6,12 @@ use super::{Scan, Scanner, Stop, fault};
 pub(super) struct Group {
     start: usize,
     /// It is a lookbehind, or a plain group in one.
-    pub(super) looks_behind: bool,
+    looks_behind: bool,
 }
 
 impl Scanner<'_> {
     pub(super) fn open_group(&mut self, start: usize) -> Scan {
-        let mut looks_behind = self.open_groups.last().is_some_and(|group| group.looks_behind);
+        let mut looks_behind = self.looks_behind();
         if self.rest().starts_with(b"*") {
             // Verbs, such as `(*UTF)`.
             return Err(Stop::Unsure);
@@ -25,11 +25,15 @@ impl Scanner<'_> {
             return Err(Stop::Unsure);
         } else if self.eat(b"<") || self.eat(b"P<") {
             self.group_name(start)?;
-        } else if !self.eat(b">") && !self.options(start)? {
+        } else if !self.eat(b">") && !self.eat(b"|") && !self.options(start)? {
             return Ok(());
         }
         self.open_groups.push(Group { start, looks_behind });
         Ok(())
+    }
+
+    pub(super) fn looks_behind(&self) -> bool {
+        self.open_groups.last().is_some_and(|group| group.looks_behind)
     }
 
     fn group_name(&mut self, start: usize) -> Scan {
@@ -49,8 +53,8 @@ impl Scanner<'_> {
             Some(b':') => Ok(true),
             Some(b')') => Ok(false),
             Some(b'0'..=b'9') => Err(Stop::Unsure),
-            // Comments, conditions, recursion, and options that are new or change the syntax.
-            Some(byte) if b"#&'(*+[|CPRarx".contains(&byte) => Err(Stop::Unsure),
+            // Conditions, recursion, and options that are new or change the syntax.
+            Some(byte) if b"&'(*+[CPRarx".contains(&byte) => Err(Stop::Unsure),
             _ => fault(start, "an unknown kind of group", "write it like '(?:a)' or '(?i)'"),
         }
     }

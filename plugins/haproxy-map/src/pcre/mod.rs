@@ -58,9 +58,13 @@ impl<'a> Scanner<'a> {
     fn scan(&mut self) -> Scan {
         // Whether a quantifier may come next.
         let mut repeatable = false;
-        while let Some(byte) = self.next() {
+        while let Some(byte) = self.skip_ignored()?.next() {
             let start = self.at - 1;
             repeatable = match byte {
+                b'\\' if self.eat(b"Q") => {
+                    self.skip_past(b"\\E");
+                    true
+                }
                 b'\\' => self.escape(start, false)?.is_repeatable(),
                 b'[' => self.class(start).map(|()| true)?,
                 b'(' => self.open_group(start).map(|()| false)?,
@@ -84,10 +88,11 @@ impl<'a> Scanner<'a> {
             return fault(start, "a quantifier with nothing to repeat", help);
         }
         let unbounded = matches!(self.pattern[start..self.at], [b'*' | b'+'] | [.., b',', b'}']);
-        if unbounded && self.open_groups.last().is_some_and(|group| group.looks_behind) {
+        if unbounded && self.looks_behind() {
             return fault(start, "a lookbehind of unlimited length", "give it a fixed length");
         }
         // One more character makes it lazy or possessive.
+        self.skip_ignored()?;
         let _ = self.eat(b"?") || self.eat(b"+");
         Ok(())
     }
@@ -102,8 +107,9 @@ impl<'a> Scanner<'a> {
             return Ok(false);
         }
         match (min, max) {
-            // `{,m}` is a quantifier only since PCRE2 10.43.
-            (None, _) => Err(Stop::Unsure),
+            // `{,m}` is a quantifier only since PCRE2 10.43. As text, it allows more around it.
+            (None, _) if self.looks_behind() => Err(Stop::Unsure),
+            (None, _) => Ok(false),
             _ if min.max(max) > Some(MAX_REPEAT) => {
                 fault(start, "a repeat count above 65535", "use a smaller count")
             }
@@ -112,6 +118,26 @@ impl<'a> Scanner<'a> {
             }
             _ => Ok(true),
         }
+    }
+
+    /// Skips comments and empty quotes, which may even stand inside a quantifier.
+    fn skip_ignored(&mut self) -> Scan<&mut Self> {
+        loop {
+            let start = self.at;
+            if self.eat(b"(?#") && !self.skip_past(b")") {
+                return fault(start, "a comment that is not closed", "add the ')'");
+            }
+            if self.at == start && !self.eat(b"\\E") && !self.eat(b"\\Q\\E") {
+                return Ok(self);
+            }
+        }
+    }
+
+    /// Skips to the end of the pattern if there is no `end`.
+    fn skip_past(&mut self, end: &[u8]) -> bool {
+        let found = self.rest().windows(end.len()).position(|window| window == end);
+        self.at = found.map_or(self.pattern.len(), |offset| self.at + offset + end.len());
+        found.is_some()
     }
 
     fn rest(&self) -> &'a [u8] {
