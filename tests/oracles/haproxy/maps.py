@@ -40,8 +40,8 @@ INTEGERS = ["0", "7", "404", "-5", "9223372036854775807", "-9223372036854775808"
 PATTERN_PARTS = r"""
     a z é / - . ^ $ | * + ? ( ) [ ] { } \ : (a) (a|bc) [a-z] [^/] [\w [a -] {2} {2,} {3,1} {,2} {70000}
     \d \b \. \y \x41 \x{41} \x{100} \pL \p{Lu} \1 \2 (?: (?i) (?= (?<= (?<!a (?<n>a) (?P<m> (?> [:alpha:] [[:digit:]]
-""".split()
-RARE_PATTERN_PARTS = r"\Q \E (?x) (?#a) (*UTF) \012 \g1 \cA (?1) (?|a) [[.a.]] [[:<:]]".split()
+"""
+RARE_PATTERN_PARTS = r"\Q \E (?x) (?#a) (*UTF) \012 \g1 \cA (?1) (?|a) [[.a.]] [[:<:]]"
 TYPOS = "0019:.-+/ xg#\t\r\0\x0b\u00a0"
 
 
@@ -70,7 +70,7 @@ def key(rng: random.Random, match_type: str) -> str:
     if match_type == "int":
         return rng.choice(["{}", "{}", "{}:{}", "{}-{}", ":{}", "{}:"]).format(*rng.choices(INTEGERS, k=2))
     if match_type in PATTERN_TYPES:
-        parts = PATTERN_PARTS + (RARE_PATTERN_PARTS if rng.random() < 0.2 else [])
+        parts = (PATTERN_PARTS + (RARE_PATTERN_PARTS if rng.random() < 0.2 else "")).split()
         return "".join(rng.choices(parts, k=rng.randint(1, 5)))
     return rng.choice(WORDS)
 
@@ -100,7 +100,9 @@ def haproxy_refuses(case: Case, folder: Path) -> int | None:
     (folder / "haproxy.cfg").write_text(
         f"frontend f\n mode http\n bind unix@unused.sock\n http-request set-var(txn.v) path,{converter}(case.map)\n"
     )
-    result = subprocess.run(["haproxy", "-c", "-f", "haproxy.cfg"], cwd=folder, capture_output=True, timeout=60)
+    result = subprocess.run(
+        ["haproxy", "-c", "-f", "haproxy.cfg"], cwd=folder, capture_output=True, timeout=60, check=False
+    )
     if result.returncode == 0:
         return None
     found = re.search(rb"at line (\d+) of file 'case.map'", result.stderr)
