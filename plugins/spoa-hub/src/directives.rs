@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use vetbox_sdk::{File, Severity};
 use vetbox_seclang_checker::{Checker, Finding};
@@ -76,6 +77,9 @@ impl<'r> Wafs<'r> {
         {
             let block = Block::new(waf, directives, findings.file);
             block.check_escapes(findings);
+            if sources.file.is_none() {
+                block.check_engine_order(findings);
+            }
             for finding in self.checker.check(text) {
                 self.report(&block, finding, findings);
             }
@@ -127,8 +131,7 @@ impl<'a> Block<'a> {
     fn report(&self, finding: Finding, findings: &mut Findings) {
         let Finding { severity, code, message, help, range, .. } = finding;
         let message = self.waf.prefix() + &message;
-        let map = || self.map.get_or_init(|| SourceMap::new(self.text, self.string.span()));
-        let span = range.map_or_else(|| self.string.span(), |range| map().span(range));
+        let span = range.map_or_else(|| self.string.span(), |range| self.span_of(range));
         let help = match self.text.get(span.start..span.start + 2) {
             Some(escape @ ("\\b" | "\\e" | "\\f")) if self.raw().starts_with('"') => {
                 Some(format!("TOML turns '{escape}' into that character, so write '\\{escape}'"))
@@ -140,6 +143,21 @@ impl<'a> Block<'a> {
             _ => help,
         };
         findings.add(severity, span, self.string.scope, code, message).help = help;
+    }
+
+    /// Where some bytes of the decoded string stand in the file.
+    fn span_of(&self, decoded: Range<usize>) -> Range<usize> {
+        self.map.get_or_init(|| SourceMap::new(self.text, self.string.span())).span(decoded)
+    }
+
+    fn check_engine_order(&self, findings: &mut Findings) {
+        let Some(switch) = self.string.text().and_then(overridden_engine_switch) else { return };
+        let message = self.waf.prefix()
+            + "'SecRuleEngine On' is undone by '@coraza.conf-recommended', so nothing is blocked";
+        let (span, scope) = (self.span_of(switch), self.string.scope);
+        findings
+            .add(Severity::Warning, span, scope, "spoa-hub/engine-overridden", message)
+            .help("move it below that Include");
     }
 
     fn raw(&self) -> &'a str {
@@ -183,4 +201,23 @@ impl<'a> Block<'a> {
                 .help(format!("write '\\\\x{:02x}'", character as u32));
         }
     }
+}
+
+/// A `SecRuleEngine On` that the recommended settings later turn into `DetectionOnly` for good.
+fn overridden_engine_switch(directives: &str) -> Option<Range<usize>> {
+    let (mut next, mut switch) = (0, None);
+    for raw in directives.split_inclusive('\n') {
+        let (line, start) = (raw.trim(), next + raw.len() - raw.trim_start().len());
+        next += raw.len();
+        if line.eq_ignore_ascii_case("SecRuleEngine On") {
+            switch = Some(start..start + line.len());
+        } else if line.eq_ignore_ascii_case("Include @coraza.conf-recommended") {
+            return switch.filter(|_| {
+                // A `ctl` action or an operator's own file may switch it on again.
+                let rest = directives[next..].to_ascii_lowercase();
+                !rest.contains("ruleengine") && !rest.replace("include @", "").contains("include ")
+            });
+        }
+    }
+    None
 }

@@ -74,6 +74,6 @@ fn is_host(host: &str, special: bool) -> bool {
     let is_bad_address = |numbers: Vec<u64>| {
         numbers.len() > 4 || numbers.len() == 4 && numbers.iter().any(|number| *number > 255)
     };
-    !host.contains(['\0', ' ', ':', '<', '>', '[', ']', '\\', '^', '|'])
-        && !(special && numbers.is_some_and(is_bad_address))
+    let has_forbidden = host.contains(['\0', ' ', ':', '<', '>', '[', ']', '\\', '^', '|']);
+    !(has_forbidden || special && numbers.is_some_and(is_bad_address))
 }

@@ -59,3 +59,13 @@ fn escapes_that_toml_accepts_can_spoil_a_pattern() {
     );
     check(&rule(r"a§\x00"), &["error[spoa-hub/nul-character]"]);
 }
+
+#[test]
+fn the_recommended_settings_switch_blocking_off() {
+    let block = |mark: &str, rest: &str| {
+        top(&format!("'''\n  {mark}SecRuleEngine On\nInclude @coraza.conf-recommended\n{rest}'''"))
+    };
+    check(&block("§", "Include @crs-setup.conf.example"), &["warning[spoa-hub/engine-overridden]"]);
+    check(&block("", "SecRuleEngine DetectionOnly"), &[]);
+    check_with(&block("", "Include /a.conf"), &[("/a.conf", "SecRuleEngine On")], &[]);
+}
