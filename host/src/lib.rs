@@ -6,6 +6,7 @@
 //! The stable interface of this library is [`cli::main`] and the wire [`client`]. The hidden modules
 //! are public for the project's own tests and benchmarks, and may change in any release.
 
+mod author;
 #[doc(hidden)]
 pub mod budget;
 mod check;

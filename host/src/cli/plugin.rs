@@ -7,16 +7,27 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use clap::Subcommand;
 
-use super::options::PluginOptions;
+use super::options::{PluginOptions, SandboxOptions};
 use crate::globs::Globs;
 use crate::package::{Outline, Package};
 use crate::registry::{self, Plugin, Sources};
 use crate::sandbox::{self, CodeStore, Cpu};
 use crate::size::Size;
-use crate::{files, text};
+use crate::{author, files, text};
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Start a plugin project, with one rule and its cases
+    New(author::new::Args),
+    /// Compile a project to NAME.wasm
+    Build(author::build::Args),
+    /// Build a project, and run its cases in the sandbox
+    Test {
+        #[command(flatten)]
+        args: author::test::Args,
+        #[command(flatten)]
+        sandbox: SandboxOptions,
+    },
     /// Show what a plugin is and asks for, without running it
     Inspect {
         #[arg(value_name = "FILE")]
@@ -46,6 +57,12 @@ pub struct Precompile {
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::New(args) => author::new::run(args)?,
+        Command::Build(args) => author::build::run(args)?,
+        Command::Test { args, sandbox } => {
+            let store = sandbox.code_store(&Sources { folders: Vec::new(), bundled: false })?;
+            return author::test::run(args, sandbox.limits(), store);
+        }
         Command::Inspect { file } => super::print(
             &inspect(&file).with_context(|| format!("cannot use {}", file.display()))?,
         )?,
