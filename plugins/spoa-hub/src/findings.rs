@@ -7,17 +7,27 @@ use vetbox_sdk::{Diagnostic, File, Report, Request, Severity};
 use crate::node::{Node, Scope};
 use crate::secrets::SecretLines;
 
+/// Suggestions are costly, and a file with more wrong names than this needs no further ones.
+const MAX_SUGGESTIONS: usize = 1000;
+
 /// The findings of one hub file.
 pub struct Findings<'r> {
     pub request: &'r Request,
     pub file: &'r File,
     pub report: &'r mut Report,
     secret_lines: SecretLines,
+    suggestions: usize,
 }
 
 impl<'r> Findings<'r> {
     pub fn new(request: &'r Request, file: &'r File, report: &'r mut Report) -> Self {
-        Self { request, file, report, secret_lines: SecretLines::default() }
+        Self { request, file, report, secret_lines: SecretLines::default(), suggestions: 0 }
+    }
+
+    /// Whether it is still worth searching for what a wrong name was meant to be.
+    pub fn may_suggest(&mut self) -> bool {
+        self.suggestions += 1;
+        self.suggestions <= MAX_SUGGESTIONS
     }
 
     /// An error at a value. The message continues a sentence that starts with the value's name.

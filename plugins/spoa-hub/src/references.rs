@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vetbox_sdk::{Diagnostic, suggest};
+use vetbox_sdk::suggest;
 
 use crate::findings::{Findings, quoted};
 use crate::node::Node;
@@ -25,20 +25,24 @@ impl<'a> References<'a> {
 
     /// Reports an error if `name` is not declared.
     pub fn require(&self, name: &Node, findings: &mut Findings) {
-        self.check(name, |text| findings.error(name, "spoa-hub/unknown-reference", text));
+        if let Some((predicate, help)) = self.fault(name, findings) {
+            findings.error(name, "spoa-hub/unknown-reference", &predicate).maybe_help(help);
+        }
     }
 
     /// Warns if `name` is not declared, for uses that the hub skips without a word.
     pub fn expect(&self, name: &Node, findings: &mut Findings) {
-        self.check(name, |text| findings.warning(name, "spoa-hub/no-effect", text));
+        if let Some((predicate, help)) = self.fault(name, findings) {
+            findings.warning(name, "spoa-hub/no-effect", &predicate).maybe_help(help);
+        }
     }
 
-    fn check<'f>(&self, name: &Node, report: impl FnOnce(&str) -> &'f mut Diagnostic) {
-        let Some(name) = name.text().filter(|name| !self.names.contains(name)) else { return };
-        // Both bounds keep a file with many wrong names cheap.
+    fn fault(&self, name: &Node, findings: &mut Findings) -> Option<(String, Option<String>)> {
+        let name = name.text().filter(|name| !self.names.contains(name))?;
+        // The candidates come from the file too, so their number and length need bounds.
         let candidates = self.names.iter().copied().take(32);
-        let help = (name.len() <= 64).then(|| suggest::did_you_mean(name, candidates)).flatten();
-        report(&format!("names {}, but there is no such {}", quoted(name), self.noun))
-            .maybe_help(help);
+        let suggests = name.len() <= 64 && findings.may_suggest();
+        let help = suggests.then(|| suggest::did_you_mean(name, candidates)).flatten();
+        Some((format!("names {}, but there is no such {}", quoted(name), self.noun), help))
     }
 }

@@ -252,9 +252,11 @@ pub fn report_missing_key(table: &Node, key: &str, findings: &mut Findings) {
 
 fn report_unknown_key(_: &Node, entry: &Node, keys: &[Key], findings: &mut Findings) {
     let names = || keys.iter().map(|key| key.name);
-    let help = suggest::did_you_mean(entry.key(), names())
-        .or_else(|| stray_keys::home_of_hub_key(entry.key()))
-        .unwrap_or_else(|| format!("the keys here are {}", names().collect::<Vec<_>>().join(", ")));
+    let help = findings.may_suggest().then(|| {
+        suggest::did_you_mean(entry.key(), names())
+            .or_else(|| stray_keys::home_of_hub_key(entry.key()))
+            .unwrap_or_else(|| format!("the keys here are {}", Vec::from_iter(names()).join(", ")))
+    });
     let message = format!("{}unknown key {}", entry.prefix(), entry.quoted_path());
-    findings.at_key(Severity::Error, entry, "spoa-hub/unknown-key", message).help(help);
+    findings.at_key(Severity::Error, entry, "spoa-hub/unknown-key", message).maybe_help(help);
 }

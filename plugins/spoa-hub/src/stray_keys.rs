@@ -20,6 +20,9 @@ pub fn home_of_hub_key(name: &str) -> Option<String> {
 
 /// Warns if `entry` is a declared key of `table` with a slip in it, or one of the hub's keys.
 pub fn check_spelling(table: &Node, entry: &Node, keys: &[Key], findings: &mut Findings) {
+    if keys.is_empty() || !findings.may_suggest() {
+        return;
+    }
     let written = entry.key().to_ascii_lowercase().replace('-', "_");
     let is_meant = |name: &&str| {
         name.len().abs_diff(written.len()) <= 1 && strsim::osa_distance(name, &written) <= 1
@@ -30,15 +33,12 @@ pub fn check_spelling(table: &Node, entry: &Node, keys: &[Key], findings: &mut F
         let found = findings.at_key(Severity::Warning, entry, "spoa-hub/misspelt-key", message);
         // The value of an unknown key could be anything.
         found.help(format!("did you mean '{name}'?")).hide_source |= entry.text().is_some();
-    } else if let Some(help) = home_of_hub_key(entry.key()).filter(|_| is_distinctive(entry, keys))
+    } else if let Some(help) = home_of_hub_key(entry.key())
+        // A plain word such as `name` could be a label of the operator's own.
+        && entry.key().contains('_')
     {
         report_misplaced(entry, help, findings);
     }
-}
-
-/// Whether the key can only have been meant for the hub, although `keys` are expected here.
-fn is_distinctive(entry: &Node, keys: &[Key]) -> bool {
-    !keys.is_empty() && entry.key().contains('_')
 }
 
 /// Checks an undeclared key at the top level of the file.

@@ -17,6 +17,8 @@ use crate::{params, secrets};
 // 60,000 tokens and 17,000 of these marks.
 const MAX_TOKENS: usize = 1_000_000;
 const MAX_TABLE_MARKS: usize = 80_000;
+/// All have the same remedy, and one snippet must not crowd out the others.
+const MAX_ESCAPES_PER_STRING: usize = 10;
 
 /// The file as a table, unless it has been reported as unreadable.
 pub fn parse<'r>(findings: &mut Findings<'r>) -> Option<Spanned<DeValue<'r>>> {
@@ -100,11 +102,15 @@ fn report_escapes(
     findings: &mut Findings,
 ) -> bool {
     let text = findings.file.text();
-    let (mut explained, mut reported_until) = (false, 0);
+    let (mut explained, mut reported, mut reported_until) = (false, 0, 0);
     for escape in escapes(text, string.clone()).filter(|escape| escape.meaning == Meaning::Invalid)
     {
         let start = escape.span.start;
         if start >= reported_until {
+            reported += 1;
+            if reported > MAX_ESCAPES_PER_STRING {
+                break;
+            }
             let rest = &text[start..string.end];
             reported_until = start + rest.find('\n').unwrap_or(rest.len());
             let (scope, written) = (place.scope(), &text[escape.span.clone()]);

@@ -21,6 +21,9 @@ use crate::findings::quoted;
 /// The address of a document without an `$id`.
 const DEFAULT_BASE: &str = "json-schema:///";
 
+/// Parsing a pattern can take a thousand times its size.
+const LONGEST_PATTERN: usize = 16 << 10;
+
 /// The first reason why a schema does not compile.
 pub struct Fault {
     pub message: String,
@@ -151,16 +154,18 @@ impl<'v> Subschema<'v> {
     fn check_patterns(&self, is_valid: impl Fn(&str, &str) -> bool) -> Result<(), Fault> {
         let by_key = self.value.get("patternProperties").and_then(Value::as_object);
         let keys = by_key.into_iter().flat_map(Map::keys).map(|key| ("patternProperties", &**key));
-        let mut patterns =
-            self.text("pattern").map(|text| ("pattern", text)).into_iter().chain(keys);
-        patterns.find(|(keyword, pattern)| !is_valid(keyword, pattern)).map_or(
-            Ok(()),
-            |(keyword, pattern)| {
-                let predicate =
-                    format!("has {}, which is not a regular expression", quoted(pattern));
-                Err(self.fault(keyword, &predicate, None))
-            },
-        )
+        let own = self.text("pattern").map(|text| ("pattern", text));
+        for (keyword, pattern) in own.into_iter().chain(keys) {
+            let predicate = if pattern.len() > LONGEST_PATTERN {
+                format!("has a pattern of more than {LONGEST_PATTERN} bytes, too many to check")
+            } else if is_valid(keyword, pattern) {
+                continue;
+            } else {
+                format!("has {}, which is not a regular expression", quoted(pattern))
+            };
+            return Err(self.fault(keyword, &predicate, None));
+        }
+        Ok(())
     }
 
     fn fault(&self, keyword: &str, predicate: &str, help: Option<String>) -> Fault {

@@ -18,6 +18,7 @@ fn a_fault_is_named_by_its_pointer() {
             "'#/properties/a/type' must be a type's name, or an array of different ones (help: did you mean 'string'?)",
         ),
         (r#"{"required":true}"#, "'#/required' must be an array of different strings"),
+        (&format!(r#"{{"pattern":"{}"}}"#, "a".repeat(16385)), "more than 16384 bytes"),
         (r#"{"pattern":"("}"#, "has '(', which is not a regular expression"),
         (r##"{"$ref":"#/$defs/a"}"##, "leads to '#/$defs/a', where there is no schema"),
         (r#"{"$ref":"https://example.com/a.json"}"#, "leads to another document"),

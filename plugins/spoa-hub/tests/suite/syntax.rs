@@ -18,6 +18,13 @@ fn each_unescaped_snippet_is_named_with_its_remedy() {
 }
 
 #[test]
+fn one_snippet_does_not_crowd_out_the_next() {
+    let flood = application("a/one", &("§\\d\n".repeat(10) + &"\\d\n".repeat(6000)));
+    let expected = [&["'a/one'"; 10][..], &["'b/two'"]].concat();
+    check(&params("coraza", &(flood + &application("b/two", "§\\s"))), &expected);
+}
+
+#[test]
 fn other_errors_name_their_owner() {
     check(&params("mirror", "verify_tls = §yes"), &["toml-syntax]: plugin 'mirror': invalid TOML"]);
     check(&params("mirror", "ja4 = 1\n§ja4 = 2"), &["duplicate key"]);
