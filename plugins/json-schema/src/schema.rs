@@ -33,9 +33,9 @@ impl Schema {
                 (None, table.clone().into(), sources::uri_of("(settings)", request))
             }
             Source::DataFile(path) => {
-                let file = sources::by_path(path, request)?;
-                let root = file.root.to_json();
-                (Some(file), root, sources::uri_of(path, request))
+                let file = sources::by_setting(path, request)?;
+                let (root, uri) = (file.root.to_json(), sources::uri_of(file.file.path(), request));
+                (Some(file), root, uri)
             }
         };
         let shelf = Shelf::default();

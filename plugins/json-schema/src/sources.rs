@@ -23,11 +23,18 @@ pub fn uri_of(path: &str, request: &Request) -> String {
     format!("file://{}", absolute.split('/').map(encode).collect::<Vec<_>>().join("/"))
 }
 
-/// The schema file that the settings name.
-pub fn by_path<'a>(wanted: &str, request: &'a Request) -> Result<Source<'a>> {
-    let wanted_absolute = absolute(wanted, request);
+/// The schema file that the settings name. Files are labelled as their caller spelt them, perhaps
+/// with an absolute folder, so the end of a path will do if only one file has it.
+pub fn by_setting<'a>(wanted: &str, request: &'a Request) -> Result<Source<'a>> {
+    let ending = format!("/{}", path::normalize(wanted));
+    let mut candidates = paths(request);
+    candidates.retain(|path| path.ends_with(&ending) || is_same(path, wanted, request));
+    by_path(if let [only] = candidates[..] { only } else { wanted }, request)
+}
+
+fn by_path<'a>(wanted: &str, request: &'a Request) -> Result<Source<'a>> {
     let paths = paths(request);
-    if let Some(path) = paths.iter().find(|path| absolute(path, request) == wanted_absolute) {
+    if let Some(path) = paths.iter().find(|path| is_same(path, wanted, request)) {
         return read(path, request);
     }
     let same_name = paths.iter().copied().find(|path| base_name(path) == base_name(wanted));
@@ -85,6 +92,10 @@ fn read<'a>(path: &str, request: &'a Request) -> Result<Source<'a>> {
 pub fn place(file: &File, offset: usize) -> String {
     let position = file.position(offset);
     format!("{}:{}:{}", file.path(), position.line, position.column)
+}
+
+fn is_same(path: &str, other: &str, request: &Request) -> bool {
+    absolute(path, request) == absolute(other, request)
 }
 
 fn absolute(path: &str, request: &Request) -> String {

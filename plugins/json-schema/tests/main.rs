@@ -202,6 +202,17 @@ fn schemas_come_from_data_files_or_checked_files() {
 }
 
 #[test]
+fn the_end_of_a_path_names_a_schema_unless_one_has_the_whole_path() {
+    let start = || {
+        request(json!({"schema": "lib/s.yaml"}), "a.json", "1")
+            .with_data_file("/src/lib/s.yaml", "$ref: t.yaml")
+            .with_data_file("/src/lib/t.yaml", "false")
+    };
+    check_request(start(), &["1:1 invalid-value: the document is not allowed"]);
+    check_request(start().with_data_file("lib/s.yaml", "true"), &[]);
+}
+
+#[test]
 fn the_first_matching_override_wins() {
     let settings = json!({"schema": {"type": "array"}, "schemas": [
         {"files": ["*.conf"], "schema": {"$ref": "s.json"}, "syntax": "toml"},
@@ -225,7 +236,10 @@ fn a_missing_schema_fails_the_call() {
     let with = |schema: Value| request(json!({"schema": schema}), "a.json", "{}");
     check_fails(request(json!({}), "a.json", "{}"), "no schema is set for 'a.json'");
     check_fails(request(json!({"schema": {}}), "a.conf", "{}"), "set 'syntax'");
-    check_fails(with(json!("s.json")).with_data_file("x/s.json", "{}"), "did you mean 'x/s.json'?");
+    check_fails(
+        with(json!("s.json")).with_data_file("x/s.json", "{}").with_data_file("y/s.json", "{}"),
+        "did you mean 'x/s.json'?",
+    );
     check_fails(with(json!("../s.json")).with_data_file("s.json", "{}"), "'../s.json' is missing");
     check_fails(with(json!({"$ref": "lib/s.json"})), "the schema 'lib/s.json' is missing");
     check_fails(with(json!({"$ref": "https://example.invalid/s"})), "nothing is ever fetched");

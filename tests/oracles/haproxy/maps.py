@@ -9,6 +9,7 @@ patterns in rare PCRE2 syntax unread, so a small share of the refused patterns m
 """
 
 import argparse
+import os
 import random
 import re
 import shutil
@@ -157,6 +158,10 @@ def main() -> None:
         sys.exit("haproxy is not on the PATH; on Debian, run: apt-get install haproxy")
     with tempfile.TemporaryDirectory() as plugins, tempfile.TemporaryDirectory() as scratch:
         write_settings(Path(plugins))
+        # The flag replaces the variable, so carry over a build of the plugin that the variable names.
+        if built := os.environ.get("VETBOX_PLUGINS"):
+            for component in Path(built).glob("haproxy-map.wasm"):
+                shutil.copy(component, plugins)
         with wire.serve("--plugins", plugins) as client:
             agreed = compare(list(cases(options.seed, options.cases)), client, Path(scratch))
     sys.exit(0 if agreed else 1)
