@@ -14,6 +14,7 @@ mod snippet;
 mod table;
 mod toml_string;
 
+use memchr::memmem::Finder;
 use vetbox_sdk::{Report, Request, Result};
 
 use crate::grammar::Grammar;
@@ -31,10 +32,15 @@ pub fn validate(request: &Request, report: &mut Report) -> Result {
     let settings: Settings = request.settings()?;
     let (secrets, snippets) = (Secrets::new(request), Snippets::new(request, &settings));
     let mut run = Run { settings: &settings, secrets, snippets };
+    // Two searches serve for three prefixes, and most files have neither word.
+    let words = ["haproxy", DIALECTS[NGINX].prefix];
+    let finders = words.map(Finder::new);
     for file in request.files() {
-        // Two searches serve for three prefixes, and most files have neither word.
-        let manifest =
-            vetbox_manifest::read_mentioning(file.text(), &["haproxy", DIALECTS[NGINX].prefix]);
+        if finders.iter().all(|finder| finder.find(file.text().as_bytes()).is_none()) {
+            report.decline(file);
+            continue;
+        }
+        let manifest = vetbox_manifest::read_mentioning(file.text(), &words);
         run.snippets.start_file();
         let mut checked = false;
         for object in &manifest.objects {

@@ -3,17 +3,40 @@
 use vetbox_manifest::{Node, Object, selector_matches};
 
 /// The well-known kinds that live outside namespaces, besides those whose names start with `Cluster`.
-const CLUSTER_SCOPED: &str = "APIService CSIDriver CSINode CertificateSigningRequest \
-    CustomResourceDefinition DeviceClass FlowSchema GatewayClass IPAddress IngressClass \
-    MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace \
-    Node PersistentVolume PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass \
-    ServiceCIDR StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding \
-    ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass";
+const CLUSTER_SCOPED: &[&str] = &[
+    "APIService",
+    "CSIDriver",
+    "CSINode",
+    "CertificateSigningRequest",
+    "CustomResourceDefinition",
+    "DeviceClass",
+    "FlowSchema",
+    "GatewayClass",
+    "IPAddress",
+    "IngressClass",
+    "MutatingAdmissionPolicy",
+    "MutatingAdmissionPolicyBinding",
+    "MutatingWebhookConfiguration",
+    "Namespace",
+    "Node",
+    "PersistentVolume",
+    "PriorityClass",
+    "PriorityLevelConfiguration",
+    "ResourceSlice",
+    "RuntimeClass",
+    "ServiceCIDR",
+    "StorageClass",
+    "ValidatingAdmissionPolicy",
+    "ValidatingAdmissionPolicyBinding",
+    "ValidatingWebhookConfiguration",
+    "VolumeAttachment",
+    "VolumeAttributesClass",
+];
 
 /// The namespace that the object ends up in, or `""` if its kind has none.
 pub fn namespace_of(object: &Object) -> &str {
     let (kind, written) = (object.kind(), object.namespace());
-    if CLUSTER_SCOPED.split(' ').any(|known| known == kind) {
+    if CLUSTER_SCOPED.contains(&kind) {
         ""
     } else if kind.starts_with("Cluster") && kind != "Cluster" {
         written

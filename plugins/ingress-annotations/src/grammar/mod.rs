@@ -180,7 +180,7 @@ impl Faults<'_> {
 
 /// Whether `word` is in a space-separated list.
 pub fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
+    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
 }
 
 /// The entries of a list: trimmed, and without the empty ones.
