@@ -95,6 +95,10 @@ impl<'a> Findings<'a> {
         self.errors
     }
 
+    pub fn kind(&self) -> &'a str {
+        self.object.kind()
+    }
+
     /// Whether the object is a Secret, whose values no message may hold.
     pub fn is_secret(&self) -> bool {
         self.object.kind().eq_ignore_ascii_case("Secret")

@@ -41,14 +41,8 @@ fn check_names(metadata: &Field, rule: Name, findings: &mut Findings) {
     if prefix.is_empty() {
         return;
     }
-    // A prefix may end in a dash. The server masks that dash and the character before it.
-    let masked = match prefix.strip_suffix('-').filter(|stem| !stem.is_empty()) {
-        _ if rule == Name::PathSegment => format!("{prefix}x"),
-        Some(stem) => format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)]),
-        None => prefix.to_owned(),
-    };
     let generated = format!("{}x", &prefix[..prefix.floor_char_boundary(MAX_GENERATED_PREFIX)]);
-    if !rule.allows(&masked) || (name.text().is_empty() && !rule.allows(&generated)) {
+    if !rule.allows_prefix(prefix) || (name.text().is_empty() && !rule.allows(&generated)) {
         findings.bad_name(&field, field.span(), prefix, rule);
     }
 }

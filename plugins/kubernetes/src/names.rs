@@ -21,6 +21,8 @@ pub enum Name {
     Port,
     EnvVar,
     HttpHeader,
+    /// The name of a controller, such as `example.com/ingress`.
+    DomainPath,
 }
 
 impl Name {
@@ -50,6 +52,18 @@ impl Name {
                 !bytes.is_empty() && bytes.iter().all(|b| matches!(b, b' '..=b'~') && *b != b'=')
             }
             Self::HttpHeader => is_made_of(bytes, b"-"),
+            Self::DomainPath => text.split_once('/').is_some_and(|(domain, path)| {
+                Self::Subdomain.allows(domain) && is_made_of(path.as_bytes(), b"/-._~%!$&'()*+,;=:")
+            }),
+        }
+    }
+
+    /// Whether a name may start like this. The server masks a final dash and the character before it.
+    pub fn allows_prefix(self, prefix: &str) -> bool {
+        match prefix.strip_suffix('-').filter(|stem| !stem.is_empty()) {
+            _ if self == Self::PathSegment => !prefix.contains(['/', '%']),
+            Some(stem) => self.allows(&format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)])),
+            None => self.allows(prefix),
         }
     }
 
@@ -86,6 +100,7 @@ impl Name {
                 "use at most 15 lower-case letters, digits and single inner '-', with at least one letter; a port number takes no quotes",
             ),
             Self::EnvVar => ("variable name", "use printable ASCII characters other than '='"),
+            Self::DomainPath => ("controller name", "write a domain and a path, like 'example.com/controller'"),
             Self::HttpHeader => ("header name", "use letters, digits and '-'"),
         }
     }

@@ -9,9 +9,8 @@ use crate::codes;
 use crate::context::Context;
 use crate::findings::Findings;
 
-/// The `policy` plugin checks these.
-const POLICY_VERSION: &str = "policy.kcloudlabs.io/v1alpha1";
-const POLICY_KINDS: &[&str] = &["ClusterValidatePolicy", "OverridePolicy", "ClusterOverridePolicy"];
+/// The `policy` plugin checks this group, misspelt kinds and versions included.
+const POLICY_GROUP: &str = "policy.kcloudlabs.io";
 
 /// An API version, the kinds that left it (empty for all), and the 1.x release that no longer has them.
 const REMOVED: &[(&str, &[&str], u8)] = &[
@@ -60,7 +59,7 @@ const REMOVED: &[(&str, &[&str], u8)] = &[
 
 pub fn report(context: &Context, object: &Object, findings: &mut Findings) {
     let (version, kind) = (object.api_version(), object.kind());
-    if version == POLICY_VERSION && POLICY_KINDS.contains(&kind) {
+    if object.group() == POLICY_GROUP {
         return;
     }
     let root = object.field();

@@ -70,7 +70,12 @@ impl Quantity {
 
     /// The amount, if it is whole and fits.
     pub fn as_i64(self) -> Option<i64> {
-        (self.nanos % ONE == 0).then(|| i64::try_from(self.nanos / ONE).ok())?
+        self.is_whole().then(|| i64::try_from(self.nanos / ONE).ok())?
+    }
+
+    /// Whether the amount has no fraction.
+    pub fn is_whole(self) -> bool {
+        self.nanos % ONE == 0
     }
 
     /// The nearest float.

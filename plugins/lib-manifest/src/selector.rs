@@ -1,5 +1,7 @@
 //! Label selectors.
 
+use std::collections::BTreeMap;
+
 use crate::Node;
 
 /// Whether `labels` meet every term of a selector's `matchLabels` and `matchExpressions`.
@@ -7,7 +9,8 @@ use crate::Node;
 /// A selector without terms matches everything, and so does null: where an absent selector means
 /// "nothing", test for that first. A term with an unknown operator matches nothing.
 pub fn selector_matches(selector: &Node, labels: &Node) -> bool {
-    let label = |key: &str| labels.get(key).map(Node::text);
+    let labels: BTreeMap<&str, &str> = labels.entries().iter().map(|label| (label.key.as_str(), label.value.text())).collect();
+    let label = |key: &str| labels.get(key).copied();
     let meets = |term: &Node| {
         let value = label(term["key"].text());
         let listed = || term["values"].items().iter().any(|item| Some(item.text()) == value);

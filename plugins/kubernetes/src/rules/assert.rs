@@ -98,6 +98,20 @@ impl Findings<'_> {
         }
     }
 
+    pub fn at_most(&mut self, field: &Field, most: i64) {
+        if field.as_i64().is_some_and(|value| value > most) {
+            self.invalid(field, &format!("must be at most {most}"));
+        }
+    }
+
+    /// A number that must be there.
+    pub fn required_between(&mut self, field: &Field, least: i64, most: i64) {
+        if self.require_set(field) {
+            self.at_least(field, least);
+            self.at_most(field, most);
+        }
+    }
+
     pub fn at_most_items(&mut self, list: &Field, most: usize) {
         if list.items().len() > most {
             self.invalid(list, &format!("must have at most {most} items"));
@@ -197,6 +211,25 @@ impl Findings<'_> {
                 _ => self.unique(&item.field(key), item.node()[key].text(), &mut seen),
             }
         }
+    }
+
+    /// Each item of `list` needs a `name` of its own.
+    pub fn unique_names(&mut self, list: &Field, rule: Name) {
+        list.each().for_each(|item| self.name(&item.field("name"), rule));
+        self.unique_by(list, "name");
+    }
+
+    /// Warns of items that repeat an earlier one's field `key`.
+    pub fn warn_of_repeats(&mut self, list: &Field, key: &str) {
+        let mut seen = BTreeSet::new();
+        for item in list.each().filter(|item| !seen.insert(item.node()[key].text())) {
+            let help = "merge the two items, as 'kubectl apply' may lose one";
+            self.warning(&item.field(key), codes::INEFFECTIVE_VALUE, "repeats an earlier item").help(help);
+        }
+    }
+
+    pub fn deprecated(&mut self, field: &Field, remedy: &str) {
+        self.add(Severity::Warning, field.key_span(), &field.path(), codes::DEPRECATED, &"is deprecated").help(remedy);
     }
 
     /// At most one of the fields `names` may be set. Gives the first that is.
