@@ -62,7 +62,9 @@ impl Name {
     pub fn allows_prefix(self, prefix: &str) -> bool {
         match prefix.strip_suffix('-').filter(|stem| !stem.is_empty()) {
             _ if self == Self::PathSegment => !prefix.contains(['/', '%']),
-            Some(stem) => self.allows(&format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)])),
+            Some(stem) => {
+                self.allows(&format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)]))
+            }
             None => self.allows(prefix),
         }
     }
@@ -100,7 +102,9 @@ impl Name {
                 "use at most 15 lower-case letters, digits and single inner '-', with at least one letter; a port number takes no quotes",
             ),
             Self::EnvVar => ("variable name", "use printable ASCII characters other than '='"),
-            Self::DomainPath => ("controller name", "write a domain and a path, like 'example.com/controller'"),
+            Self::DomainPath => {
+                ("controller name", "write a domain and a path, like 'example.com/controller'")
+            }
             Self::HttpHeader => ("header name", "use letters, digits and '-'"),
         }
     }

@@ -9,7 +9,8 @@ use crate::Node;
 /// A selector without terms matches everything, and so does null: where an absent selector means
 /// "nothing", test for that first. A term with an unknown operator matches nothing.
 pub fn selector_matches(selector: &Node, labels: &Node) -> bool {
-    let labels: BTreeMap<&str, &str> = labels.entries().iter().map(|label| (label.key.as_str(), label.value.text())).collect();
+    let labels: BTreeMap<&str, &str> =
+        labels.entries().iter().map(|label| (label.key.as_str(), label.value.text())).collect();
     let label = |key: &str| labels.get(key).copied();
     let meets = |term: &Node| {
         let value = label(term["key"].text());

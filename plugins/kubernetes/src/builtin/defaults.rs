@@ -215,7 +215,9 @@ fn pod(spec: &mut Node) {
 fn service(spec: &mut Node) {
     match spec["sessionAffinity"].text() {
         "ClientIP" => fill(spec, "sessionAffinityConfig: {clientIP: {timeoutSeconds: 10800}}"),
-        _ => drop(spec.remove("sessionAffinityConfig")),
+        _ => {
+            spec.remove("sessionAffinityConfig");
+        }
     }
     let defaults = match spec["type"].text() {
         "LoadBalancer" => {

@@ -90,7 +90,9 @@ impl Range {
     }
 
     pub fn strictly_contains(self, inner: Self) -> bool {
-        self.is_v6 == inner.is_v6 && self.prefix < inner.prefix && (self.bits ^ inner.bits).leading_zeros() >= self.prefix
+        self.is_v6 == inner.is_v6
+            && self.prefix < inner.prefix
+            && (self.bits ^ inner.bits).leading_zeros() >= self.prefix
     }
 }
 
@@ -98,7 +100,9 @@ impl Range {
 pub fn range(field: &Field, text: &str, findings: &mut Findings) -> Option<Range> {
     let range = Range::parse(text);
     if range.is_none() {
-        findings.invalid(field, "must be a CIDR range").help("write it like '10.0.0.0/8'; one address takes '/32'");
+        findings
+            .invalid(field, "must be a CIDR range")
+            .help("write it like '10.0.0.0/8'; one address takes '/32'");
     }
     range
 }

@@ -224,12 +224,20 @@ impl Findings<'_> {
         let mut seen = BTreeSet::new();
         for item in list.each().filter(|item| !seen.insert(item.node()[key].text())) {
             let help = "merge the two items, as 'kubectl apply' may lose one";
-            self.warning(&item.field(key), codes::INEFFECTIVE_VALUE, "repeats an earlier item").help(help);
+            self.warning(&item.field(key), codes::INEFFECTIVE_VALUE, "repeats an earlier item")
+                .help(help);
         }
     }
 
     pub fn deprecated(&mut self, field: &Field, remedy: &str) {
-        self.add(Severity::Warning, field.key_span(), &field.path(), codes::DEPRECATED, &"is deprecated").help(remedy);
+        self.add(
+            Severity::Warning,
+            field.key_span(),
+            &field.path(),
+            codes::DEPRECATED,
+            &"is deprecated",
+        )
+        .help(remedy);
     }
 
     /// At most one of the fields `names` may be set. Gives the first that is.

@@ -10,15 +10,22 @@ const METRIC_FIELDS: &[&str] = &["resource", "containerResource", "pods", "objec
 
 pub fn check(spec: &Field, old: &Node, findings: &mut Findings) {
     let (least, most) = (spec.field("minReplicas"), spec.field("maxReplicas"));
-    findings.at_least(&least, old["spec"]["minReplicas"].as_i64().map_or(1, |before| before.min(1)));
+    findings
+        .at_least(&least, old["spec"]["minReplicas"].as_i64().map_or(1, |before| before.min(1)));
     if findings.require(&most) && most.as_i64() < least.as_i64().max(Some(1)) {
-        findings.invalid(&most, &format!("must be at least minReplicas ({})", least.as_i64().unwrap_or(1)));
+        findings.invalid(
+            &most,
+            &format!("must be at least minReplicas ({})", least.as_i64().unwrap_or(1)),
+        );
     }
     findings.at_least(&spec.field("targetCPUUtilizationPercentage"), 1);
     let target = spec.field("scaleTargetRef");
     reference(&target, findings);
     let version = target.field("apiVersion");
-    let has_group = version.text().split_once('/').is_some_and(|(group, rest)| !group.is_empty() && !rest.contains('/'));
+    let has_group = version
+        .text()
+        .split_once('/')
+        .is_some_and(|(group, rest)| !group.is_empty() && !rest.contains('/'));
     if !has_group && target["kind"].text() != "ReplicationController" && old.is_null() {
         findings.invalid(&version, "must name a group and version").help("write it like 'apps/v1'");
     }
@@ -36,7 +43,9 @@ fn reference(reference: &Field, findings: &mut Findings) {
 fn metric(metric: &Field, findings: &mut Findings) {
     findings.choice(&metric.field("type"), METRIC_TYPES);
     findings.at_most_one(metric, METRIC_FIELDS);
-    let Some(index) = METRIC_TYPES.iter().position(|name| *name == metric["type"].text()) else { return };
+    let Some(index) = METRIC_TYPES.iter().position(|name| *name == metric["type"].text()) else {
+        return;
+    };
     let source = metric.field(METRIC_FIELDS[index]);
     if !findings.require_set(&source) {
         return;
@@ -57,8 +66,12 @@ fn metric(metric: &Field, findings: &mut Findings) {
     }
     match source.key() {
         "containerResource" => findings.name(&source.field("container"), Name::DnsLabel),
-        "pods" => drop(findings.require_set(&target.field("averageValue"))),
-        "external" => drop(findings.exactly_one(&target, &["value", "averageValue"])),
+        "pods" => {
+            findings.require_set(&target.field("averageValue"));
+        }
+        "external" => {
+            findings.exactly_one(&target, &["value", "averageValue"]);
+        }
         "object" => {
             reference(&source.field("describedObject"), findings);
             if target["value"].is_null() {

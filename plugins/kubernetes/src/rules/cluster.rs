@@ -18,7 +18,9 @@ pub fn priority_class(root: &Field, findings: &mut Findings) {
     let name = metadata.field("name");
     match name.text() {
         "system-cluster-critical" | "system-node-critical" => {}
-        text if text.starts_with("system-") => drop(findings.invalid(&name, "must not start with 'system-'")),
+        text if text.starts_with("system-") => {
+            findings.invalid(&name, "must not start with 'system-'");
+        }
         _ => findings.at_most(&root.field("value"), 1_000_000_000),
     }
     findings.choice_if_set(&root.field("preemptionPolicy"), &["PreemptLowerPriority", "Never"]);

@@ -46,17 +46,31 @@ fn total_size(field: &Field, size: usize, findings: &mut Findings) {
 
 /// A Secret's values: `stringData` over `data`.
 pub fn secret_values(root: &Node) -> BTreeMap<&str, Vec<u8>> {
-    let encoded = root["data"].entries().iter().map(|entry| (entry.key.as_str(), decoded(&entry.value)));
-    let plain = root["stringData"].entries().iter().map(|entry| (entry.key.as_str(), entry.value.text().into()));
+    let encoded =
+        root["data"].entries().iter().map(|entry| (entry.key.as_str(), decoded(&entry.value)));
+    let plain = root["stringData"]
+        .entries()
+        .iter()
+        .map(|entry| (entry.key.as_str(), entry.value.text().into()));
     encoded.chain(plain).collect()
 }
 
 pub fn secret(root: &Field, findings: &mut Findings) {
     let (data, plain) = (root.field("data"), root.field("stringData"));
-    for entry in data.each_keyed().chain(plain.each_keyed()).filter(|entry| !Name::DataKey.allows(entry.key())) {
+    for entry in data
+        .each_keyed()
+        .chain(plain.each_keyed())
+        .filter(|entry| !Name::DataKey.allows(entry.key()))
+    {
         // A key that is no key may well be a value that lost its place, so it is not quoted.
         let parent = entry.parent().map(Field::path).unwrap_or_default();
-        let found = findings.add(Severity::Error, entry.key_span(), &parent, codes::INVALID_NAME, &"this is not a valid data key");
+        let found = findings.add(
+            Severity::Error,
+            entry.key_span(),
+            &parent,
+            codes::INVALID_NAME,
+            &"this is not a valid data key",
+        );
         found.help(Name::DataKey.describe().1);
     }
     let values = secret_values(root);
@@ -65,27 +79,47 @@ pub fn secret(root: &Field, findings: &mut Findings) {
     let kind = root["type"].text();
     let lacking = match kind.strip_prefix("kubernetes.io/").unwrap_or("") {
         "tls" => ["tls.crt", "tls.key"].into_iter().find(|key| !values.contains_key(key)),
-        "basic-auth" if !values.contains_key("username") && !values.contains_key("password") => Some("password"),
-        "ssh-auth" if values.get("ssh-privatekey").is_none_or(Vec::is_empty) => Some("ssh-privatekey"),
+        "basic-auth" if !values.contains_key("username") && !values.contains_key("password") => {
+            Some("password")
+        }
+        "ssh-auth" if values.get("ssh-privatekey").is_none_or(Vec::is_empty) => {
+            Some("ssh-privatekey")
+        }
         "dockerconfigjson" => docker_config(root, ".dockerconfigjson", &values, findings),
         "dockercfg" => docker_config(root, ".dockercfg", &values, findings),
         "service-account-token" => {
-            findings.require(&root.field("metadata").field("annotations").field("kubernetes.io/service-account.name"));
+            findings.require(
+                &root
+                    .field("metadata")
+                    .field("annotations")
+                    .field("kubernetes.io/service-account.name"),
+            );
             None
         }
         _ => None,
     };
     if let Some(key) = lacking {
-        findings.error(holder, codes::MISSING_FIELD, format!("needs the key '{key}' in a Secret of type '{kind}'"));
+        findings.error(
+            holder,
+            codes::MISSING_FIELD,
+            format!("needs the key '{key}' in a Secret of type '{kind}'"),
+        );
     }
 }
 
 /// Checks the JSON under `key`, and gives the key back if it is missing.
-fn docker_config<'k>(root: &Field, key: &'k str, values: &BTreeMap<&str, Vec<u8>>, findings: &mut Findings) -> Option<&'k str> {
+fn docker_config<'k>(
+    root: &Field,
+    key: &'k str,
+    values: &BTreeMap<&str, Vec<u8>>,
+    findings: &mut Findings,
+) -> Option<&'k str> {
     let Some(bytes) = values.get(key) else { return Some(key) };
     let text = String::from_utf8_lossy(bytes);
-    let is_json = serde_json::from_str::<serde_json::Value>(&text).is_ok_and(|json| json.is_object() || json.is_null());
-    let holder = root.field(if root["stringData"].get(key).is_some() { "stringData" } else { "data" });
+    let is_json = serde_json::from_str::<serde_json::Value>(&text)
+        .is_ok_and(|json| json.is_object() || json.is_null());
+    let holder =
+        root.field(if root["stringData"].get(key).is_some() { "stringData" } else { "data" });
     if let Some(entry) = holder.entry(key).filter(|_| !is_json) {
         findings.error(&holder.keyed(entry), codes::INVALID_VALUE, "must hold a JSON object");
     }

@@ -43,15 +43,22 @@ fn check(container: &Field, keeps_running: bool, pod: &Pod, findings: &mut Findi
     for entry in container.entries().iter().filter(|entry| !entry.value.is_null()) {
         let field = &container.property(entry);
         match field.key() {
-            "imagePullPolicy" => findings.optional_choice(field, &["Always", "IfNotPresent", "Never"]),
-            "terminationMessagePolicy" => findings.optional_choice(field, &["File", "FallbackToLogsOnError"]),
+            "imagePullPolicy" => {
+                findings.optional_choice(field, &["Always", "IfNotPresent", "Never"])
+            }
+            "terminationMessagePolicy" => {
+                findings.optional_choice(field, &["File", "FallbackToLogsOnError"])
+            }
             "env" => environment::variables(field, findings),
             "envFrom" => environment::sources(field, findings),
             "resources" => resources::of_container(field, pod, findings),
             "resizePolicy" => resize_policy(field, pod, findings),
             "securityContext" => security::of_container(field, pod, findings),
             "lifecycle" | "livenessProbe" | "readinessProbe" | "startupProbe" if !keeps_running => {
-                findings.forbid_set(field, "in an init container, unless its restartPolicy is 'Always'");
+                findings.forbid_set(
+                    field,
+                    "in an init container, unless its restartPolicy is 'Always'",
+                );
             }
             "livenessProbe" | "readinessProbe" | "startupProbe" => probe(field, findings),
             "lifecycle" => {
@@ -63,7 +70,12 @@ fn check(container: &Field, keeps_running: bool, pod: &Pod, findings: &mut Findi
     }
 }
 
-fn ports<'a>(container: &Field<'a>, host_network: bool, taken: &mut HostPorts<'a>, findings: &mut Findings) {
+fn ports<'a>(
+    container: &Field<'a>,
+    host_network: bool,
+    taken: &mut HostPorts<'a>,
+    findings: &mut Findings,
+) {
     let ports = container.field("ports");
     findings.unique_by(&ports, "name");
     let mut seen = BTreeSet::new();
@@ -74,14 +86,19 @@ fn ports<'a>(container: &Field<'a>, host_network: bool, taken: &mut HostPorts<'a
         findings.optional_name(&port.field("name"), Name::Port);
         findings.optional_choice(&port.field("protocol"), PROTOCOLS);
         let protocol = address::protocol(&Field::root(node));
-        let is_repeat = ports.items().len() > 1 && !seen.insert((protocol, number.as_i64(), host_port.as_i64()));
+        let is_repeat = ports.items().len() > 1
+            && !seen.insert((protocol, number.as_i64(), host_port.as_i64()));
         match host_port.as_i64().filter(|_| !is_empty(&host_port)) {
             Some(_) if host_network && *host_port != *number => {
                 findings.conflict(&host_port, "must equal containerPort when hostNetwork is true");
             }
-            Some(value) if !taken.insert((protocol, node["hostIP"].text(), value)) => drop(findings.duplicate(&host_port)),
+            Some(value) if !taken.insert((protocol, node["hostIP"].text(), value)) => {
+                findings.duplicate(&host_port);
+            }
             None if is_repeat => {
-                findings.warning(&number, codes::INEFFECTIVE_VALUE, "repeats an earlier port").help("remove one of them");
+                findings
+                    .warning(&number, codes::INEFFECTIVE_VALUE, "repeats an earlier port")
+                    .help("remove one of them");
             }
             _ => {}
         }
@@ -95,7 +112,10 @@ fn resize_policy(policies: &Field, pod: &Pod, findings: &mut Findings) {
         let restart = policy.field("restartPolicy");
         findings.choice(&restart, &["NotRequired", "RestartContainer"]);
         if pod.never_restarts && restart.text() == "RestartContainer" {
-            findings.conflict(&restart, "must be 'NotRequired' when the pod's restartPolicy is 'Never'");
+            findings.conflict(
+                &restart,
+                "must be 'NotRequired' when the pod's restartPolicy is 'Never'",
+            );
         }
     }
 }
@@ -105,7 +125,8 @@ fn probe(probe: &Field, findings: &mut Findings) {
     for name in ["initialDelaySeconds", "timeoutSeconds", "periodSeconds", "failureThreshold"] {
         findings.at_least(&probe.field(name), 0);
     }
-    let (successes, grace) = (probe.field("successThreshold"), probe.field("terminationGracePeriodSeconds"));
+    let (successes, grace) =
+        (probe.field("successThreshold"), probe.field("terminationGracePeriodSeconds"));
     if probe.key() == "readinessProbe" {
         findings.at_least(&successes, 0);
         findings.forbid_set(&grace, "in a readiness probe");
@@ -125,7 +146,13 @@ fn hook(hook: &Field, pod: &Pod, findings: &mut Findings) {
     let sleep = hook.field("sleep");
     let seconds = sleep.field("seconds");
     if seconds.as_i64().is_some_and(|seconds| !(0..=pod.grace_seconds).contains(&seconds)) {
-        findings.invalid(&seconds, &format!("must be from 0 to the pod's terminationGracePeriodSeconds ({})", pod.grace_seconds));
+        findings.invalid(
+            &seconds,
+            &format!(
+                "must be from 0 to the pod's terminationGracePeriodSeconds ({})",
+                pod.grace_seconds
+            ),
+        );
     }
 }
 
@@ -146,7 +173,12 @@ fn handler(parent: &Field, kinds: &[&str], findings: &mut Findings) {
 }
 
 /// Reports a name that is not among the pod's `what`, with the nearest of the `known` ones.
-pub fn unknown<'a>(name: &Field, what: &str, known: impl Iterator<Item = &'a str>, findings: &mut Findings) {
+pub fn unknown<'a>(
+    name: &Field,
+    what: &str,
+    known: impl Iterator<Item = &'a str>,
+    findings: &mut Findings,
+) {
     let help = vetbox_sdk::suggest::did_you_mean(name.text(), known.take(64));
     let message = format!("{} is not among the pod's {what}", quote(name.text()));
     findings.error(name, codes::UNKNOWN_REFERENCE, message).maybe_help(help);

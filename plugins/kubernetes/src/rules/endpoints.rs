@@ -12,7 +12,11 @@ pub fn endpoints(root: &Field, findings: &mut Findings) {
     for subset in root.field("subsets").each() {
         let lists = [subset.field("addresses"), subset.field("notReadyAddresses")];
         if lists.iter().all(|list| list.items().is_empty()) {
-            findings.error(&subset, codes::MISSING_FIELD, "needs 'addresses' or 'notReadyAddresses'");
+            findings.error(
+                &subset,
+                codes::MISSING_FIELD,
+                "needs 'addresses' or 'notReadyAddresses'",
+            );
         }
         for address in lists.iter().flat_map(Field::each) {
             address::routable_ip(&address.field("ip"), findings);
@@ -37,7 +41,8 @@ fn port_names(port: &Field, findings: &mut Findings) {
 }
 
 pub fn slice(root: &Field, findings: &mut Findings) {
-    let (family, endpoints, ports) = (root.field("addressType"), root.field("endpoints"), root.field("ports"));
+    let (family, endpoints, ports) =
+        (root.field("addressType"), root.field("endpoints"), root.field("ports"));
     findings.choice(&family, &["IPv4", "IPv6", "FQDN"]);
     findings.at_most_items(&endpoints, 1000);
     for endpoint in endpoints.each() {
@@ -45,7 +50,9 @@ pub fn slice(root: &Field, findings: &mut Findings) {
         findings.require(&addresses);
         findings.at_most_items(&addresses, 100);
         for item in addresses.each().filter(|_| matches!(family.text(), "IPv4" | "IPv6")) {
-            if address::routable_ip(&item, findings).is_some_and(|ip| ip.is_ipv4() != (family.text() == "IPv4")) {
+            if address::routable_ip(&item, findings)
+                .is_some_and(|ip| ip.is_ipv4() != (family.text() == "IPv4"))
+            {
                 findings.invalid(&item, &format!("must be an {} address", family.text()));
             }
         }

@@ -9,13 +9,30 @@ use crate::findings::Findings;
 use crate::names::Name;
 
 const ENV_FIELDS: &[&str] = &[
-    "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName", "spec.serviceAccountName",
-    "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs",
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+    "spec.nodeName",
+    "spec.serviceAccountName",
+    "status.hostIP",
+    "status.hostIPs",
+    "status.podIP",
+    "status.podIPs",
 ];
-pub const VOLUME_FIELDS: &[&str] =
-    &["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
+pub const VOLUME_FIELDS: &[&str] = &[
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+    "metadata.labels",
+    "metadata.annotations",
+];
 const RESOURCES: &[&str] = &[
-    "limits.cpu", "limits.memory", "limits.ephemeral-storage", "requests.cpu", "requests.memory", "requests.ephemeral-storage",
+    "limits.cpu",
+    "limits.memory",
+    "limits.ephemeral-storage",
+    "requests.cpu",
+    "requests.memory",
+    "requests.ephemeral-storage",
 ];
 
 pub fn variables(variables: &Field, findings: &mut Findings) {
@@ -24,7 +41,10 @@ pub fn variables(variables: &Field, findings: &mut Findings) {
         let (field, name) = (variable.field("name"), variable.node()["name"].text());
         findings.name(&field, Name::EnvVar);
         // A value that builds on the earlier one hides nothing.
-        if !seen.insert(name) && !name.is_empty() && !variable["value"].text().contains(&format!("$({name})")) {
+        if !seen.insert(name)
+            && !name.is_empty()
+            && !variable["value"].text().contains(&format!("$({name})"))
+        {
             let message = format!("hides an earlier definition of {}", quote(name));
             findings.warning(&field, codes::INEFFECTIVE_VALUE, message).help("remove one of them");
         }
@@ -43,7 +63,9 @@ fn value_source(source: &Field, findings: &mut Findings) {
     if source["fileKeyRef"].is_map() {
         return;
     }
-    match findings.exactly_one(source, &["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"]) {
+    match findings
+        .exactly_one(source, &["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"])
+    {
         Some("fieldRef") => pod_field(&source.field("fieldRef"), ENV_FIELDS, findings),
         Some("resourceFieldRef") => resource_field(&source.field("resourceFieldRef"), findings),
         Some(kind) => {
@@ -86,13 +108,18 @@ pub fn pod_field(reference: &Field, allowed: &[&str], findings: &mut Findings) {
 
 pub fn resource_field(reference: &Field, findings: &mut Findings) {
     let (resource, divisor) = (reference.field("resource"), reference.field("divisor"));
-    if !["limits.hugepages-", "requests.hugepages-"].iter().any(|prefix| resource.text().starts_with(prefix)) {
+    if !["limits.hugepages-", "requests.hugepages-"]
+        .iter()
+        .any(|prefix| resource.text().starts_with(prefix))
+    {
         findings.choice(&resource, RESOURCES);
     }
     let Some(unit) = Quantity::from_node(&divisor).filter(|unit| unit.nanos() != 0) else { return };
     let allowed: &[&str] = match resource.text().ends_with(".cpu") {
         true => &["1m", "1"],
-        false => &["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"],
+        false => {
+            &["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"]
+        }
     };
     if !allowed.contains(&unit.to_string().as_str()) {
         findings.invalid(&divisor, &format!("must be {}", super::assert::choices(allowed)));

@@ -18,7 +18,9 @@ pub fn ingress(root: &Field, old: &Node, findings: &mut Findings) {
     }
     rules.each().for_each(|item| rule(&item, findings));
     // An update may keep a bad name that an older release let in.
-    let is_bad = |tls: &Node| !is_empty(&tls["secretName"]) && !Name::Subdomain.allows(tls["secretName"].text());
+    let is_bad = |tls: &Node| {
+        !is_empty(&tls["secretName"]) && !Name::Subdomain.allows(tls["secretName"].text())
+    };
     let had_bad_secret = old["spec"]["tls"].items().iter().any(is_bad);
     for tls in spec.field("tls").each() {
         tls.field("hosts").each().for_each(|name| host(&name, findings));
@@ -28,25 +30,35 @@ pub fn ingress(root: &Field, old: &Node, findings: &mut Findings) {
     }
     findings.name_if_set(&spec.field("ingressClassName"), Name::Subdomain);
     if old.is_null() {
-        class_annotation(&root.field("metadata").field("annotations"), &spec["ingressClassName"], findings);
+        class_annotation(
+            &root.field("metadata").field("annotations"),
+            &spec["ingressClassName"],
+            findings,
+        );
     }
 }
 
 fn class_annotation(annotations: &Field, class: &Node, findings: &mut Findings) {
-    let Some(annotation) = annotations.each_keyed().find(|entry| entry.key() == "kubernetes.io/ingress.class") else {
+    let Some(annotation) =
+        annotations.each_keyed().find(|entry| entry.key() == "kubernetes.io/ingress.class")
+    else {
         return;
     };
     if class.is_null() {
         findings.deprecated(&annotation, "use spec.ingressClassName");
     } else if class.text() != annotation.text() {
-        findings.conflict(&annotation, "must equal spec.ingressClassName").help("remove the annotation");
+        findings
+            .conflict(&annotation, "must equal spec.ingressClassName")
+            .help("remove the annotation");
     }
 }
 
 fn host(host: &Field, findings: &mut Findings) {
     let name = host.text().strip_prefix("*.").unwrap_or(host.text());
     if name.contains('*') {
-        findings.invalid(host, "may have a wildcard only as its whole first part").help("write it like '*.example.com'");
+        findings
+            .invalid(host, "may have a wildcard only as its whole first part")
+            .help("write it like '*.example.com'");
     } else if !Name::Subdomain.allows(name) || host.text().len() > 253 {
         findings.bad_name(host, host.span(), host.text(), Name::Subdomain);
     }
@@ -55,7 +67,9 @@ fn host(host: &Field, findings: &mut Findings) {
 fn rule(rule: &Field, findings: &mut Findings) {
     let (name, http) = (rule.field("host"), rule.field("http"));
     if address::parse_ip(name.text()).is_some() {
-        findings.invalid(&name, "must be a DNS name and not an IP address").help("leave the host out to match any");
+        findings
+            .invalid(&name, "must be a DNS name and not an IP address")
+            .help("leave the host out to match any");
     } else if !is_empty(&name) {
         host(&name, findings);
     }
@@ -88,7 +102,11 @@ fn backend(backend: &Field, findings: &mut Findings) {
             let port = service.field("port");
             let (name, number) = (port.field("name"), port.field("number"));
             match (is_empty(&name), is_empty(&number)) {
-                (true, true) => drop(findings.error(&port, codes::MISSING_FIELD, "needs a 'number' or a 'name'")),
+                (true, true) => drop(findings.error(
+                    &port,
+                    codes::MISSING_FIELD,
+                    "needs a 'number' or a 'name'",
+                )),
                 (false, false) => findings.forbid(&name, "together with 'number'"),
                 (false, true) => address::port(&name, findings),
                 (true, false) => address::port(&number, findings),

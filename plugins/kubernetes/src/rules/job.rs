@@ -21,7 +21,10 @@ pub fn job(root: &Field, old: &Node, findings: &mut Findings) {
     } else if old.is_null() {
         generated_selector(&spec, name.text(), findings);
         if name.text().len() > 63 {
-            findings.invalid(&name, "must have at most 63 characters, as it becomes a label of the pods");
+            findings.invalid(
+                &name,
+                "must have at most 63 characters, as it becomes a label of the pods",
+            );
         }
     }
     let last_index = spec["completions"].as_i64().filter(|count| *count > 0 && is_indexed(&spec));
@@ -35,18 +38,24 @@ pub fn job(root: &Field, old: &Node, findings: &mut Findings) {
 /// The server labels a Job's pods with the Job's name and new UID, and selects them by these.
 fn generated_selector(spec: &Field, name: &str, findings: &mut Findings) {
     const HELP: &str = "remove it, as the server makes it; or set manualSelector to true";
-    let is_name = |label: &Field| label.key().trim_start_matches("batch.kubernetes.io/") == "job-name";
-    let is_uid = |label: &Field| label.key().trim_start_matches("batch.kubernetes.io/") == "controller-uid";
+    let is_name =
+        |label: &Field| label.key().trim_start_matches("batch.kubernetes.io/") == "job-name";
+    let is_uid =
+        |label: &Field| label.key().trim_start_matches("batch.kubernetes.io/") == "controller-uid";
     let fits = |label: &Field| is_name(label) && label.text() == name;
     let selector = spec.field("selector");
     selector::check(&selector, findings);
     if !selector.field("matchLabels").each_keyed().all(|label| fits(&label)) {
-        findings.conflict(&selector, "does not match the labels that the server generates").help(HELP);
+        findings
+            .conflict(&selector, "does not match the labels that the server generates")
+            .help(HELP);
     }
     let template = spec.field("template");
     for label in template.field("metadata").field("labels").each_keyed() {
         if (is_name(&label) || is_uid(&label)) && !fits(&label) {
-            findings.conflict(&label, "differs from the value that the server generates").help(HELP);
+            findings
+                .conflict(&label, "differs from the value that the server generates")
+                .help(HELP);
         }
     }
 }
@@ -54,26 +63,35 @@ fn generated_selector(spec: &Field, name: &str, findings: &mut Findings) {
 pub fn cron_job(root: &Field, old: &Node, findings: &mut Findings) {
     let (metadata, spec) = (root.field("metadata"), root.field("spec"));
     let name = metadata.field("name");
-    let generated = if name.text().is_empty() { metadata["generateName"].text().len() + 5 } else { 0 };
+    let generated =
+        if name.text().is_empty() { metadata["generateName"].text().len() + 5 } else { 0 };
     if old.is_null() && name.text().len().max(generated) > 52 {
-        findings.invalid(&name, "must have at most 52 characters, to leave room for the names of its Jobs");
+        findings.invalid(
+            &name,
+            "must have at most 52 characters, to leave room for the names of its Jobs",
+        );
     }
     let (schedule, zone) = (spec.field("schedule"), spec.field("timeZone"));
     if schedule.text().contains("TZ") {
         if zone.is_set() || !old["spec"]["schedule"].text().contains("TZ") {
-            findings.invalid(&schedule, "must not name a time zone").help("put the zone in spec.timeZone");
+            findings
+                .invalid(&schedule, "must not name a time zone")
+                .help("put the zone in spec.timeZone");
         }
     } else if findings.require(&schedule)
         && let Err(fault) = cron::check(schedule.text())
     {
         let message = format!("{} is not a schedule: {fault}", quote(schedule.text()));
-        findings.error(&schedule, codes::INVALID_VALUE, message).help("write 'minute hour day month weekday', as in '30 2 * * 1-5'");
+        findings
+            .error(&schedule, codes::INVALID_VALUE, message)
+            .help("write 'minute hour day month weekday', as in '30 2 * * 1-5'");
     }
     if zone.is_set() && *zone != old["spec"]["timeZone"] {
         time_zone(&zone, findings);
     }
     findings.optional_choice(&spec.field("concurrencyPolicy"), &["Allow", "Forbid", "Replace"]);
-    for name in ["startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"] {
+    for name in ["startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"]
+    {
         findings.at_least(&spec.field(name), 0);
     }
     let template = spec.field("jobTemplate");
@@ -97,8 +115,13 @@ fn is_indexed(spec: &Node) -> bool {
 
 fn job_spec(spec: &Field, findings: &mut Findings) {
     for name in [
-        "parallelism", "completions", "activeDeadlineSeconds", "backoffLimit", "ttlSecondsAfterFinished",
-        "backoffLimitPerIndex", "maxFailedIndexes",
+        "parallelism",
+        "completions",
+        "activeDeadlineSeconds",
+        "backoffLimit",
+        "ttlSecondsAfterFinished",
+        "backoffLimitPerIndex",
+        "maxFailedIndexes",
     ] {
         findings.at_least(&spec.field(name), 0);
     }
@@ -116,7 +139,8 @@ fn job_spec(spec: &Field, findings: &mut Findings) {
         findings.at_most_bytes(&manager, 63);
     }
     let (template, policy) = (spec.field("template"), spec.field("podFailurePolicy"));
-    let replacements: &[&str] = if policy.is_set() { &["Failed"] } else { &["Failed", "TerminatingOrFailed"] };
+    let replacements: &[&str] =
+        if policy.is_set() { &["Failed"] } else { &["Failed", "TerminatingOrFailed"] };
     findings.choice_if_set(&spec.field("podReplacementPolicy"), replacements);
     findings.at_most_items(&policy.field("rules"), 20);
     policy.field("rules").each().take(20).for_each(|rule| failure_rule(&rule, spec, findings));
@@ -125,7 +149,9 @@ fn job_spec(spec: &Field, findings: &mut Findings) {
     let restart = pod.field("restartPolicy");
     match restart.text() {
         "" | "Always" => findings.choice(&restart, &["OnFailure", "Never"]),
-        "OnFailure" if policy.is_set() => drop(findings.conflict(&restart, "must be 'Never' with a podFailurePolicy")),
+        "OnFailure" if policy.is_set() => {
+            findings.conflict(&restart, "must be 'Never' with a podFailurePolicy");
+        }
         _ => {}
     }
 }
@@ -155,10 +181,18 @@ fn indexed(spec: &Field, findings: &mut Findings) {
 
 fn success_rule(rule: &Field, completions: i64, findings: &mut Findings) {
     let (indexes, count) = (rule.field("succeededIndexes"), rule.field("succeededCount"));
-    let listed = if indexes.is_set() { count_indexes(indexes.text(), completions) } else { Some(completions) };
+    let listed = if indexes.is_set() {
+        count_indexes(indexes.text(), completions)
+    } else {
+        Some(completions)
+    };
     match listed {
-        None => drop(findings.invalid(&indexes, "must be rising indexes below completions, like '0,2-4'")),
-        Some(_) if !indexes.is_set() && !count.is_set() => drop(findings.exactly_one(rule, &[indexes.key(), count.key()])),
+        None => drop(
+            findings.invalid(&indexes, "must be rising indexes below completions, like '0,2-4'"),
+        ),
+        Some(_) if !indexes.is_set() && !count.is_set() => {
+            findings.exactly_one(rule, &[indexes.key(), count.key()]);
+        }
         Some(listed) => findings.between(&count, 0, listed),
     }
 }
@@ -167,7 +201,9 @@ fn count_indexes(text: &str, completions: i64) -> Option<i64> {
     let (mut total, mut next) = (0, 0);
     for part in text.split(',').filter(|_| !text.is_empty()) {
         let (first, last): (i64, i64) = match part.split_once('-') {
-            Some((first, last)) => Some((first.parse().ok()?, last.parse().ok()?)).filter(|(a, b)| a < b)?,
+            Some((first, last)) => {
+                Some((first.parse().ok()?, last.parse().ok()?)).filter(|(a, b)| a < b)?
+            }
             None => part.parse().ok().map(|index| (index, index))?,
         };
         if first < next || last >= completions {
@@ -179,7 +215,8 @@ fn count_indexes(text: &str, completions: i64) -> Option<i64> {
 }
 
 fn failure_rule(rule: &Field, spec: &Node, findings: &mut Findings) {
-    let (action, codes, conditions) = (rule.field("action"), rule.field("onExitCodes"), rule.field("onPodConditions"));
+    let (action, codes, conditions) =
+        (rule.field("action"), rule.field("onExitCodes"), rule.field("onPodConditions"));
     findings.choice(&action, &["Count", "FailIndex", "FailJob", "Ignore"]);
     if action.text() == "FailIndex" && spec["backoffLimitPerIndex"].is_null() {
         findings.conflict(&action, "'FailIndex' needs backoffLimitPerIndex");
@@ -200,7 +237,11 @@ fn failure_rule(rule: &Field, spec: &Node, findings: &mut Findings) {
 fn exit_codes(codes: &Field, pod: &Node, findings: &mut Findings) {
     findings.choice(&codes.field("operator"), &["In", "NotIn"]);
     let (name, values) = (codes.field("containerName"), codes.field("values"));
-    let names = pod["containers"].items().iter().chain(pod["initContainers"].items()).map(|c| c["name"].text());
+    let names = pod["containers"]
+        .items()
+        .iter()
+        .chain(pod["initContainers"].items())
+        .map(|c| c["name"].text());
     if name.is_set() && !names.clone().any(|known| known == name.text()) {
         container::unknown(&name, "containers", names, findings);
     }

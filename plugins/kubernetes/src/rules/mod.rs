@@ -81,7 +81,9 @@ pub fn check(kind: &Kind, object: &Object, stored: Option<&Object>, findings: &m
         "RuntimeClass" => cluster::runtime_class(root, findings),
         "Lease" => cluster::lease(spec, findings),
         "APIService" => cluster::api_service(root, findings),
-        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => webhook::check(root, old, findings),
+        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
+            webhook::check(root, old, findings)
+        }
         _ => {}
     }
     if let Some(stored) = stored {
@@ -93,8 +95,17 @@ fn name_rule(kind: &str) -> Name {
     match kind {
         "Namespace" | "StatefulSet" => Name::DnsLabel,
         "Service" => Name::ServiceLabel,
-        "Role" | "ClusterRole" | "RoleBinding" | "ClusterRoleBinding" | "PodDisruptionBudget" | "APIService"
-        | "CertificateSigningRequest" | "Event" | "IPAddress" | "Binding" | "CSIDriver" => Name::PathSegment,
+        "Role"
+        | "ClusterRole"
+        | "RoleBinding"
+        | "ClusterRoleBinding"
+        | "PodDisruptionBudget"
+        | "APIService"
+        | "CertificateSigningRequest"
+        | "Event"
+        | "IPAddress"
+        | "Binding"
+        | "CSIDriver" => Name::PathSegment,
         _ => Name::Subdomain,
     }
 }
@@ -102,14 +113,26 @@ fn name_rule(kind: &str) -> Name {
 /// Whether a finalizer without a domain must be one of Kubernetes' own.
 fn has_standard_finalizers(kind: &Kind) -> bool {
     let group = kind.group().trim_end_matches(".k8s.io");
-    let strict = ["", "apps", "autoscaling", "batch", "discovery", "networking", "rbac.authorization", "scheduling", "storage"];
+    let strict = [
+        "",
+        "apps",
+        "autoscaling",
+        "batch",
+        "discovery",
+        "networking",
+        "rbac.authorization",
+        "scheduling",
+        "storage",
+    ];
     strict.contains(&group) && !matches!(kind.name, "Event" | "Binding")
 }
 
 fn standard_finalizers(finalizers: &Field, findings: &mut Findings) {
     for finalizer in finalizers.each().filter(|item| Name::LabelValue.allows(item.text())) {
         if !matches!(finalizer.text(), "" | "kubernetes" | "orphan" | "foregroundDeletion") {
-            findings.invalid(&finalizer, "must have a domain prefix").help("write it like 'example.com/cleanup'");
+            findings
+                .invalid(&finalizer, "must have a domain prefix")
+                .help("write it like 'example.com/cleanup'");
         }
     }
 }

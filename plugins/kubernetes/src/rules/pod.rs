@@ -27,7 +27,9 @@ pub fn check(root: &Field, old: &Node, findings: &mut Findings) {
     annotations(&root.field("metadata").field("annotations"), &spec, findings);
     pod_spec(&spec, Node::NULL, findings);
     for list in ["containers", "initContainers"] {
-        for container in spec.field(list).each().filter(|c| c["image"].text().trim() != c["image"].text()) {
+        for container in
+            spec.field(list).each().filter(|c| c["image"].text().trim() != c["image"].text())
+        {
             findings.invalid(&container.field("image"), "must not start or end with white space");
         }
     }
@@ -56,7 +58,9 @@ fn pod_spec(spec: &Field, claim_templates: &Node, findings: &mut Findings) {
         volumes: volume::check_all(&spec.field("volumes"), claim_templates, findings),
         claims: node["resourceClaims"].items().iter().map(|claim| claim["name"].text()).collect(),
         // The server takes a negative period for one second.
-        grace_seconds: node["terminationGracePeriodSeconds"].as_i64().map_or(30, |n| if n < 0 { 1 } else { n }),
+        grace_seconds: node["terminationGracePeriodSeconds"]
+            .as_i64()
+            .map_or(30, |n| if n < 0 { 1 } else { n }),
         host_network: node["hostNetwork"].as_bool() == Some(true),
         own_users: node["hostUsers"].as_bool() == Some(false),
         never_restarts: node["restartPolicy"].text() == "Never",
@@ -72,11 +76,17 @@ fn pod_spec(spec: &Field, claim_templates: &Node, findings: &mut Findings) {
             "restartPolicy" => findings.optional_choice(field, &["Always", "OnFailure", "Never"]),
             "preemptionPolicy" => findings.choice(field, &["PreemptLowerPriority", "Never"]),
             "os" => findings.choice(&field.field("name"), &["linux", "windows"]),
-            "serviceAccountName" | "nodeName" | "priorityClassName" => findings.optional_name(field, Name::Subdomain),
-            "serviceAccount" if node["serviceAccountName"].text().is_empty() => findings.optional_name(field, Name::Subdomain),
+            "serviceAccountName" | "nodeName" | "priorityClassName" => {
+                findings.optional_name(field, Name::Subdomain)
+            }
+            "serviceAccount" if node["serviceAccountName"].text().is_empty() => {
+                findings.optional_name(field, Name::Subdomain)
+            }
             "runtimeClassName" => findings.name(field, Name::Subdomain),
             // A StatefulSet sets these itself.
-            "hostname" | "subdomain" if findings.kind() != "StatefulSet" => findings.optional_name(field, Name::DnsLabel),
+            "hostname" | "subdomain" if findings.kind() != "StatefulSet" => {
+                findings.optional_name(field, Name::DnsLabel)
+            }
             "activeDeadlineSeconds" => findings.between(field, 1, i32::MAX.into()),
             "nodeSelector" => scheduling::node_selector(field, findings),
             "affinity" => scheduling::affinity(field, findings),
@@ -87,7 +97,9 @@ fn pod_spec(spec: &Field, claim_templates: &Node, findings: &mut Findings) {
             "resourceClaims" => resource_claims(field, findings),
             "hostAliases" => host_aliases(field, findings),
             "imagePullSecrets" => pull_secrets(field, findings),
-            "readinessGates" => field.each().for_each(|gate| findings.name(&gate.field("conditionType"), Name::Qualified)),
+            "readinessGates" => field
+                .each()
+                .for_each(|gate| findings.name(&gate.field("conditionType"), Name::Qualified)),
             "schedulingGates" => findings.unique_names(field, Name::Qualified),
             _ => {}
         }
@@ -97,7 +109,9 @@ fn pod_spec(spec: &Field, claim_templates: &Node, findings: &mut Findings) {
 fn resource_claims(claims: &Field, findings: &mut Findings) {
     findings.unique_names(claims, Name::DnsLabel);
     for claim in claims.each() {
-        if let Some(source) = findings.exactly_one(&claim, &["resourceClaimName", "resourceClaimTemplateName"]) {
+        if let Some(source) =
+            findings.exactly_one(&claim, &["resourceClaimName", "resourceClaimTemplateName"])
+        {
             findings.name(&claim.field(source), Name::Subdomain);
         }
     }
@@ -113,7 +127,9 @@ fn host_aliases(aliases: &Field, findings: &mut Findings) {
 
 fn pull_secrets(secrets: &Field, findings: &mut Findings) {
     for secret in secrets.each().filter(|secret| secret["name"].text().is_empty()) {
-        findings.warning(&secret, codes::INEFFECTIVE_VALUE, "names no Secret").help("remove the item");
+        findings
+            .warning(&secret, codes::INEFFECTIVE_VALUE, "names no Secret")
+            .help("remove the item");
     }
     findings.warn_of_repeats(secrets, "name");
 }
@@ -121,7 +137,8 @@ fn pull_secrets(secrets: &Field, findings: &mut Findings) {
 fn dns(spec: &Field, findings: &mut Findings) {
     let (policy, config) = (spec.field("dnsPolicy"), spec.field("dnsConfig"));
     let (servers, searches) = (config.field("nameservers"), config.field("searches"));
-    findings.optional_choice(&policy, &["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
+    findings
+        .optional_choice(&policy, &["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
     if policy.text() == "None" && servers.items().is_empty() {
         findings.missing(&servers).help("a pod with dnsPolicy 'None' needs a name server");
     }
@@ -149,20 +166,38 @@ fn annotations(annotations: &Field, spec: &Node, findings: &mut Findings) {
         let (key, value) = (annotation.key(), annotation.text());
         let is_local = value.starts_with("localhost/");
         if let Some(name) = key.strip_prefix("container.apparmor.security.beta.kubernetes.io/") {
-            let containers = ["containers", "initContainers", "ephemeralContainers"].map(|list| spec[list].items());
-            let all = || containers.into_iter().flatten().map(|container| container["name"].text()).collect();
+            let containers = ["containers", "initContainers", "ephemeralContainers"]
+                .map(|list| spec[list].items());
+            let all = || {
+                containers.into_iter().flatten().map(|container| container["name"].text()).collect()
+            };
             if !names.get_or_insert_with(all).contains(name) {
-                findings.key_error(&annotation, codes::UNKNOWN_REFERENCE, format!("the pod has no container {}", quote(name)));
+                findings.key_error(
+                    &annotation,
+                    codes::UNKNOWN_REFERENCE,
+                    format!("the pod has no container {}", quote(name)),
+                );
             } else if !is_local && !matches!(value, "" | "runtime/default" | "unconfined") {
-                findings.invalid(&annotation, "must be 'runtime/default', 'unconfined' or 'localhost/NAME'");
+                findings.invalid(
+                    &annotation,
+                    "must be 'runtime/default', 'unconfined' or 'localhost/NAME'",
+                );
             } else {
                 findings.deprecated(&annotation, "use securityContext.appArmorProfile");
             }
-        } else if key == "seccomp.security.alpha.kubernetes.io/pod" || key.starts_with("container.seccomp.security.alpha.kubernetes.io/") {
+        } else if key == "seccomp.security.alpha.kubernetes.io/pod"
+            || key.starts_with("container.seccomp.security.alpha.kubernetes.io/")
+        {
             if !is_local && !matches!(value, "runtime/default" | "docker/default" | "unconfined") {
-                findings.invalid(&annotation, "must be 'runtime/default', 'unconfined' or 'localhost/PATH'");
+                findings.invalid(
+                    &annotation,
+                    "must be 'runtime/default', 'unconfined' or 'localhost/PATH'",
+                );
             } else {
-                findings.deprecated(&annotation, "it has no effect; use securityContext.seccompProfile");
+                findings.deprecated(
+                    &annotation,
+                    "it has no effect; use securityContext.seccompProfile",
+                );
             }
         } else if key == "scheduler.alpha.kubernetes.io/critical-pod" {
             findings.deprecated(&annotation, "it has no effect; use priorityClassName");

@@ -10,15 +10,36 @@ use crate::names::Name;
 
 /// What a quota can limit without a domain: compute resources, then storage, then counts of objects.
 const QUOTAS: &[&str] = &[
-    "cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory",
-    "ephemeral-storage", "requests.ephemeral-storage", "limits.ephemeral-storage", "requests.storage",
-    "pods", "configmaps", "persistentvolumeclaims", "replicationcontrollers", "resourcequotas", "secrets",
-    "services", "services.loadbalancers", "services.nodeports",
+    "cpu",
+    "memory",
+    "requests.cpu",
+    "requests.memory",
+    "limits.cpu",
+    "limits.memory",
+    "ephemeral-storage",
+    "requests.ephemeral-storage",
+    "limits.ephemeral-storage",
+    "requests.storage",
+    "pods",
+    "configmaps",
+    "persistentvolumeclaims",
+    "replicationcontrollers",
+    "resourcequotas",
+    "secrets",
+    "services",
+    "services.loadbalancers",
+    "services.nodeports",
 ];
 const COMPUTE: &[&str] = QUOTAS.split_at(6).0;
 const COUNTS: &[&str] = QUOTAS.split_at(10).1;
 const SCOPES: &[&str] = &[
-    "BestEffort", "NotBestEffort", "Terminating", "NotTerminating", "CrossNamespacePodAffinity", "PriorityClass", "VolumeAttributesClass",
+    "BestEffort",
+    "NotBestEffort",
+    "Terminating",
+    "NotTerminating",
+    "CrossNamespacePodAffinity",
+    "PriorityClass",
+    "VolumeAttributesClass",
 ];
 
 pub fn resource_quota(spec: &Field, findings: &mut Findings) {
@@ -26,27 +47,42 @@ pub fn resource_quota(spec: &Field, findings: &mut Findings) {
     for entry in hard.each_keyed() {
         resources::name(&entry, QUOTAS, findings);
         let name = entry.key();
-        let whole = COUNTS.contains(&name) || (resources::is_extended(name) && !name.starts_with("requests."));
+        let whole = COUNTS.contains(&name)
+            || (resources::is_extended(name) && !name.starts_with("requests."));
         resources::not_negative(&entry, whole, findings);
     }
-    let standard: Vec<&str> = hard.each_keyed().map(|entry| entry.key()).filter(|name| QUOTAS.contains(name)).collect();
+    let standard: Vec<&str> =
+        hard.each_keyed().map(|entry| entry.key()).filter(|name| QUOTAS.contains(name)).collect();
     let mut seen = BTreeSet::new();
     spec.field("scopes").each().for_each(|item| scope(&item, &standard, &mut seen, findings));
     seen.clear();
     for term in spec.field("scopeSelector").field("matchExpressions").each() {
         let name = term.field("scopeName");
         scope(&name, &standard, &mut seen, findings);
-        let operators: &[&str] = if name.text().ends_with("Class") { &["In", "NotIn", "Exists", "DoesNotExist"] } else { &["Exists"] };
+        let operators: &[&str] = if name.text().ends_with("Class") {
+            &["In", "NotIn", "Exists", "DoesNotExist"]
+        } else {
+            &["Exists"]
+        };
         findings.choice(&term.field("operator"), operators);
         selector::operands(&term, findings);
     }
 }
 
-fn scope(scope: &Field, limited: &[&str], seen: &mut BTreeSet<&'static str>, findings: &mut Findings) {
-    let Some(&name) = SCOPES.iter().find(|name| **name == scope.text()) else { return findings.choice(scope, SCOPES) };
+fn scope(
+    scope: &Field,
+    limited: &[&str],
+    seen: &mut BTreeSet<&'static str>,
+    findings: &mut Findings,
+) {
+    let Some(&name) = SCOPES.iter().find(|name| **name == scope.text()) else {
+        return findings.choice(scope, SCOPES);
+    };
     let applies = |resource: &str| match name {
         "BestEffort" => resource == "pods",
-        "VolumeAttributesClass" => matches!(resource, "persistentvolumeclaims" | "requests.storage"),
+        "VolumeAttributesClass" => {
+            matches!(resource, "persistentvolumeclaims" | "requests.storage")
+        }
         _ => resource == "pods" || COMPUTE.contains(&resource),
     };
     if let Some(resource) = limited.iter().find(|resource| !applies(resource)) {
@@ -69,10 +105,17 @@ pub fn limit_range(spec: &Field, findings: &mut Findings) {
             false => findings.choice(&kind, &["Container", "Pod", "PersistentVolumeClaim"]),
         }
         if kind.text() == "Pod" {
-            ["default", "defaultRequest"].iter().for_each(|name| findings.forbid(&limit.field(name), "when type is 'Pod'"));
+            ["default", "defaultRequest"]
+                .iter()
+                .for_each(|name| findings.forbid(&limit.field(name), "when type is 'Pod'"));
         }
-        if kind.text() == "PersistentVolumeClaim" && limit["min"].get("storage").is_none() && limit["max"].get("storage").is_none() {
-            findings.missing(&limit.field("max").field("storage")).help("a limit on claims needs a min or max for 'storage'");
+        if kind.text() == "PersistentVolumeClaim"
+            && limit["min"].get("storage").is_none()
+            && limit["max"].get("storage").is_none()
+        {
+            findings
+                .missing(&limit.field("max").field("storage"))
+                .help("a limit on claims needs a min or max for 'storage'");
         }
         for list in ["min", "defaultRequest", "default", "max", "maxLimitRequestRatio"] {
             for entry in limit.field(list).each_keyed() {
@@ -93,7 +136,11 @@ fn bounds(limit: &Field, findings: &mut Findings) {
     let amounts = RISING.map(|name| resources::amounts(&limit[name]));
     for (index, list) in RISING.iter().enumerate() {
         for entry in limit.field(list).each_keyed() {
-            let exceeds = |upper: &usize| amounts[*upper].get(entry.key()).is_some_and(|bound| resources::amount(&entry) > *bound);
+            let exceeds = |upper: &usize| {
+                amounts[*upper]
+                    .get(entry.key())
+                    .is_some_and(|bound| resources::amount(&entry) > *bound)
+            };
             if let Some(upper) = (index + 1..RISING.len()).find(exceeds) {
                 findings.conflict(&entry, &format!("must not exceed its '{}'", RISING[upper]));
             }
@@ -102,7 +149,8 @@ fn bounds(limit: &Field, findings: &mut Findings) {
     for entry in limit.field("maxLimitRequestRatio").each_keyed() {
         let ratio = resources::amount(&entry);
         let range = amounts[0].get(entry.key()).zip(amounts[3].get(entry.key()));
-        let too_wide = range.is_some_and(|(min, max)| ratio.as_f64() > max.as_f64() / min.as_f64() * (1.0 + 1e-9));
+        let too_wide = range
+            .is_some_and(|(min, max)| ratio.as_f64() > max.as_f64() / min.as_f64() * (1.0 + 1e-9));
         if ratio < Quantity::from(1) || too_wide {
             findings.invalid(&entry, "must be from 1 to max divided by min");
         }

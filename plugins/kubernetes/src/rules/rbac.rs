@@ -20,7 +20,10 @@ pub fn role(root: &Field, namespaced: bool, findings: &mut Findings) {
             findings.require(&rule.field("resources"));
         } else if namespaced {
             findings.forbid(&urls, "outside a ClusterRole");
-        } else if ["apiGroups", "resources", "resourceNames"].iter().any(|name| !is_empty(&rule[name])) {
+        } else if ["apiGroups", "resources", "resourceNames"]
+            .iter()
+            .any(|name| !is_empty(&rule[name]))
+        {
             findings.forbid(&urls, "in a rule about resources");
         }
     }
@@ -35,7 +38,10 @@ pub fn binding(root: &Field, namespaced: bool, findings: &mut Findings) {
     let role = root.field("roleRef");
     if findings.require_set(&role) {
         findings.optional_choice(&role.field("apiGroup"), GROUP);
-        findings.choice(&role.field("kind"), if namespaced { &["Role", "ClusterRole"] } else { &["ClusterRole"] });
+        findings.choice(
+            &role.field("kind"),
+            if namespaced { &["Role", "ClusterRole"] } else { &["ClusterRole"] },
+        );
         findings.name(&role.field("name"), Name::PathSegment);
     }
     for subject in root.field("subjects").each() {

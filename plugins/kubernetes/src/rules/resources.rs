@@ -37,10 +37,20 @@ pub fn name(entry: &Field, standard: &[&str], findings: &mut Findings) {
         return;
     }
     findings.key_name(entry, Name::Qualified);
-    if Name::LabelValue.allows(name) && !name.is_empty() && !name.trim_start_matches("requests.").starts_with("hugepages-") {
-        let help = did_you_mean(name, standard.iter().copied())
-            .unwrap_or_else(|| "an extended resource needs its domain, as in 'nvidia.com/gpu'".to_owned());
-        findings.key_error(entry, codes::UNSUPPORTED_VALUE, format!("{} is not a standard resource", quote(name))).help(help);
+    if Name::LabelValue.allows(name)
+        && !name.is_empty()
+        && !name.trim_start_matches("requests.").starts_with("hugepages-")
+    {
+        let help = did_you_mean(name, standard.iter().copied()).unwrap_or_else(|| {
+            "an extended resource needs its domain, as in 'nvidia.com/gpu'".to_owned()
+        });
+        findings
+            .key_error(
+                entry,
+                codes::UNSUPPORTED_VALUE,
+                format!("{} is not a standard resource", quote(name)),
+            )
+            .help(help);
     }
 }
 
@@ -73,7 +83,9 @@ pub fn list(list: &Field, findings: &mut Findings) {
 pub fn whole_bytes(entry: &Field, amount: Quantity, findings: &mut Findings) {
     if !amount.is_whole() {
         let message = format!("{} is not a whole number of bytes", findings.show(entry));
-        findings.warning(entry, codes::INEFFECTIVE_VALUE, message).help("'m' means a thousandth; use a whole number of 'Mi' or 'M'");
+        findings
+            .warning(entry, codes::INEFFECTIVE_VALUE, message)
+            .help("'m' means a thousandth; use a whole number of 'Mi' or 'M'");
     }
 }
 
@@ -84,7 +96,12 @@ pub fn of_container(resources: &Field, pod: &Pod, findings: &mut Findings) {
         let name = claim.field("name");
         findings.optional_name(&claim.field("request"), Name::DnsLabel);
         if findings.require(&name) && !pod.claims.contains(name.text()) {
-            super::container::unknown(&name, "resourceClaims", pod.claims.iter().copied(), findings);
+            super::container::unknown(
+                &name,
+                "resourceClaims",
+                pod.claims.iter().copied(),
+                findings,
+            );
         } else if !seen.insert((claim.node()["name"].text(), claim.node()["request"].text())) {
             findings.duplicate(&name);
         }
@@ -101,15 +118,21 @@ fn requirements(resources: &Field, findings: &mut Findings) {
         match limit_of.get(request.key()) {
             Some(limit) if wanted > *limit || (!flexible && wanted != *limit) => {
                 let relation = if flexible { "must not exceed" } else { "must equal" };
-                let message = format!("{relation} the limit '{limit}', but is {}", findings.show(&request));
+                let message =
+                    format!("{relation} the limit '{limit}', but is {}", findings.show(&request));
                 findings.conflict(&request, &message);
             }
-            None if !flexible => drop(findings.conflict(&request, "needs an equal limit, as it cannot be overcommitted")),
+            None if !flexible => drop(
+                findings.conflict(&request, "needs an equal limit, as it cannot be overcommitted"),
+            ),
             _ => {}
         }
     }
-    let mut names = limits.entries().iter().chain(requests.entries()).map(|entry| entry.key.as_str());
-    if !names.clone().any(|name| matches!(name, "cpu" | "memory")) && names.any(|name| name.starts_with("hugepages-")) {
+    let mut names =
+        limits.entries().iter().chain(requests.entries()).map(|entry| entry.key.as_str());
+    if !names.clone().any(|name| matches!(name, "cpu" | "memory"))
+        && names.any(|name| name.starts_with("hugepages-"))
+    {
         findings.conflict(resources, "huge pages need a request or limit for cpu or memory too");
     }
 }
@@ -123,14 +146,22 @@ pub fn of_pod(resources: &Field, pod: &Pod, findings: &mut Findings) {
             let name = entry.key();
             if !matches!(name, "cpu" | "memory") {
                 if !name.starts_with("hugepages-") {
-                    findings.key_error(&entry, codes::UNSUPPORTED_VALUE, "a whole pod takes only cpu, memory and huge pages");
+                    findings.key_error(
+                        &entry,
+                        codes::UNSUPPORTED_VALUE,
+                        "a whole pod takes only cpu, memory and huge pages",
+                    );
                 }
                 continue;
             }
-            let each = pod.spec["containers"].items().iter().map(|c| amount(&c["resources"][side][name]));
+            let each =
+                pod.spec["containers"].items().iter().map(|c| amount(&c["resources"][side][name]));
             let needed = if side == "limits" { each.max() } else { each.reduce(Quantity::plus) };
             if let Some(needed) = needed.filter(|needed| *needed > amount(&entry)) {
-                findings.conflict(&entry, &format!("must be at least '{needed}', to cover the pod's containers"));
+                findings.conflict(
+                    &entry,
+                    &format!("must be at least '{needed}', to cover the pod's containers"),
+                );
             }
         }
     }

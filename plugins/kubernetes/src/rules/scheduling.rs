@@ -61,7 +61,9 @@ fn pod_selector(term: &Field, findings: &mut Findings) {
     let labels = term.field("labelSelector");
     selector::check(&labels, findings);
     if !labels.is_set() && term.is_set() {
-        findings.warning(term, codes::INEFFECTIVE_VALUE, "matches no pod without a labelSelector").help("add one");
+        findings
+            .warning(term, codes::INEFFECTIVE_VALUE, "matches no pod without a labelSelector")
+            .help("add one");
     }
     for list in ["matchLabelKeys", "mismatchLabelKeys"] {
         let keys = term.field(list);
@@ -70,7 +72,8 @@ fn pod_selector(term: &Field, findings: &mut Findings) {
             findings.forbid(&keys, "without a labelSelector");
         }
     }
-    let unwanted: BTreeSet<&str> = term["mismatchLabelKeys"].items().iter().map(|key| key.text()).collect();
+    let unwanted: BTreeSet<&str> =
+        term["mismatchLabelKeys"].items().iter().map(|key| key.text()).collect();
     for key in term.field("matchLabelKeys").each().filter(|key| unwanted.contains(key.text())) {
         findings.conflict(&key, "is in mismatchLabelKeys too");
     }
@@ -78,7 +81,8 @@ fn pod_selector(term: &Field, findings: &mut Findings) {
 
 pub fn tolerations(tolerations: &Field, findings: &mut Findings) {
     for toleration in tolerations.each() {
-        let [key, operator, value, effect] = ["key", "operator", "value", "effect"].map(|name| toleration.field(name));
+        let [key, operator, value, effect] =
+            ["key", "operator", "value", "effect"].map(|name| toleration.field(name));
         findings.optional_name(&key, Name::Qualified);
         findings.optional_choice(&operator, &["Equal", "Exists"]);
         findings.optional_choice(&effect, &["NoSchedule", "PreferNoSchedule", "NoExecute"]);
@@ -98,10 +102,13 @@ pub fn tolerations(tolerations: &Field, findings: &mut Findings) {
 pub fn spread(constraints: &Field, findings: &mut Findings) {
     let mut seen = BTreeSet::new();
     for constraint in constraints.each() {
-        let [key, action, domains] = ["topologyKey", "whenUnsatisfiable", "minDomains"].map(|name| constraint.field(name));
+        let [key, action, domains] =
+            ["topologyKey", "whenUnsatisfiable", "minDomains"].map(|name| constraint.field(name));
         findings.required_between(&constraint.field("maxSkew"), 1, i32::MAX.into());
         findings.choice(&action, &["DoNotSchedule", "ScheduleAnyway"]);
-        if findings.require(&key) && !seen.insert([key.key(), action.key()].map(|name| constraint.node()[name].text())) {
+        if findings.require(&key)
+            && !seen.insert([key.key(), action.key()].map(|name| constraint.node()[name].text()))
+        {
             findings.duplicate(&key);
         }
         findings.at_least(&domains, 1);

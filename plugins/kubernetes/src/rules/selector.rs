@@ -28,9 +28,15 @@ fn requirement(term: &Field, check_values: bool, findings: &mut Findings) {
 pub(super) fn operands(term: &Field, findings: &mut Findings) {
     let values = term.field("values");
     match term["operator"].text() {
-        "In" | "NotIn" => drop(findings.require(&values)),
-        "Exists" | "DoesNotExist" => findings.forbid(&values, "with the operators 'Exists' and 'DoesNotExist'"),
-        "Gt" | "Lt" if values.items().len() != 1 => drop(findings.invalid(&values, "must have exactly one item")),
+        "In" | "NotIn" => {
+            findings.require(&values);
+        }
+        "Exists" | "DoesNotExist" => {
+            findings.forbid(&values, "with the operators 'Exists' and 'DoesNotExist'")
+        }
+        "Gt" | "Lt" if values.items().len() != 1 => {
+            findings.invalid(&values, "must have exactly one item");
+        }
         _ => {}
     }
 }
@@ -39,7 +45,9 @@ pub(super) fn operands(term: &Field, findings: &mut Findings) {
 pub(super) fn of_workload(spec: &Field, findings: &mut Findings) {
     let selector = spec.field("selector");
     if is_empty(&selector["matchLabels"]) && is_empty(&selector["matchExpressions"]) {
-        findings.missing(&selector).help("give it 'matchLabels' with the labels of the pod template");
+        findings
+            .missing(&selector)
+            .help("give it 'matchLabels' with the labels of the pod template");
         return;
     }
     matches_template(spec, &selector, findings);
@@ -62,9 +70,14 @@ pub(super) fn mismatch(spec: &Field, selector: &Node, findings: &mut Findings) {
         return;
     }
     let mut terms = selector["matchLabels"].entries().iter().take(64);
-    let unmet = terms.find(|term| labels.get(&term.key).is_none_or(|value| value.text() != term.value.text()));
-    let help = unmet.map(|term| format!("the selector asks for {} to be {}", quote(&term.key), quote(term.value.text())));
-    findings.error(&labels, codes::SELECTOR_MISMATCH, "do not match spec.selector").maybe_help(help);
+    let unmet = terms
+        .find(|term| labels.get(&term.key).is_none_or(|value| value.text() != term.value.text()));
+    let help = unmet.map(|term| {
+        format!("the selector asks for {} to be {}", quote(&term.key), quote(term.value.text()))
+    });
+    findings
+        .error(&labels, codes::SELECTOR_MISMATCH, "do not match spec.selector")
+        .maybe_help(help);
 }
 
 /// Checks a selector with `nodeSelectorTerms`, if it is there.
@@ -78,7 +91,10 @@ pub(super) fn of_nodes(selector: &Field, findings: &mut Findings) {
 /// The server leaves the values of a mere preference alone.
 pub(super) fn node_term(term: &Field, check_values: bool, findings: &mut Findings) {
     for expression in term.field("matchExpressions").each() {
-        findings.choice(&expression.field("operator"), &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
+        findings.choice(
+            &expression.field("operator"),
+            &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"],
+        );
         requirement(&expression, check_values, findings);
     }
     for field in term.field("matchFields").each() {
@@ -87,7 +103,9 @@ pub(super) fn node_term(term: &Field, check_values: bool, findings: &mut Finding
         let values = field.field("values");
         match values.items() {
             [_] => findings.name(&values.item(0), Name::Subdomain),
-            _ => drop(findings.invalid(&values, "must have exactly one item")),
+            _ => {
+                findings.invalid(&values, "must have exactly one item");
+            }
         }
     }
 }

@@ -18,8 +18,14 @@ fn type_of(spec: &Node) -> &str {
 
 pub fn check(root: &Field, old: &Node, findings: &mut Findings) {
     let spec = root.field("spec");
-    let (kind, headless) = (type_of(&spec), spec["clusterIP"].text() == "None" || old["spec"]["clusterIP"].text() == "None");
-    findings.optional_choice(&spec.field("type"), &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"]);
+    let (kind, headless) = (
+        type_of(&spec),
+        spec["clusterIP"].text() == "None" || old["spec"]["clusterIP"].text() == "None",
+    );
+    findings.optional_choice(
+        &spec.field("type"),
+        &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"],
+    );
     metadata::labels(&spec.field("selector"), findings);
     if kind != "ExternalName" && !headless {
         findings.require(&spec.field("ports"));
@@ -35,11 +41,18 @@ pub fn check(root: &Field, old: &Node, findings: &mut Findings) {
     }
     findings.optional_choice(&spec.field("sessionAffinity"), &["None", "ClientIP"]);
     if spec["sessionAffinity"].text() == "ClientIP" {
-        findings.between(&spec.field("sessionAffinityConfig").field("clientIP").field("timeoutSeconds"), 1, 86400);
+        findings.between(
+            &spec.field("sessionAffinityConfig").field("clientIP").field("timeoutSeconds"),
+            1,
+            86400,
+        );
     }
     findings.optional_choice(&spec.field("externalTrafficPolicy"), &["Cluster", "Local"]);
     findings.choice_if_set(&spec.field("internalTrafficPolicy"), &["Cluster", "Local"]);
-    findings.choice_if_set(&spec.field("trafficDistribution"), &["PreferClose", "PreferSameZone", "PreferSameNode"]);
+    findings.choice_if_set(
+        &spec.field("trafficDistribution"),
+        &["PreferClose", "PreferSameZone", "PreferSameNode"],
+    );
     findings.name_if_set(&spec.field("loadBalancerClass"), Name::Qualified);
     address::optional_port(&spec.field("healthCheckNodePort"), findings);
     for ip in spec.field("externalIPs").each() {
@@ -64,14 +77,22 @@ fn ports(ports: &Field, findings: &mut Findings) {
         let node_port = port.field("nodePort");
         match node_port.as_i64() {
             Some(1..30000 | 32768..=65535) => {
-                let help = "use 30000 to 32767, unless the cluster has another --service-node-port-range";
-                findings.warning(&node_port, codes::INEFFECTIVE_VALUE, "is outside the default range of node ports").help(help);
+                let help =
+                    "use 30000 to 32767, unless the cluster has another --service-node-port-range";
+                findings
+                    .warning(
+                        &node_port,
+                        codes::INEFFECTIVE_VALUE,
+                        "is outside the default range of node ports",
+                    )
+                    .help(help);
             }
             _ => address::optional_port(&node_port, findings),
         }
         for key in ["port", "nodePort"] {
             let number = port.field(key);
-            if !is_empty(&number) && !seen.insert((key, address::protocol(&port), number.as_i64())) {
+            if !is_empty(&number) && !seen.insert((key, address::protocol(&port), number.as_i64()))
+            {
                 findings.duplicate(&number);
             }
         }
@@ -85,16 +106,21 @@ fn external_name(name: &Field, findings: &mut Findings) {
 }
 
 fn cluster_addresses(spec: &Field, is_update: bool, findings: &mut Findings) {
-    let [first, all, families] = ["clusterIP", "clusterIPs", "ipFamilies"].map(|name| spec.field(name));
+    let [first, all, families] =
+        ["clusterIP", "clusterIPs", "ipFamilies"].map(|name| spec.field(name));
     match first.text() {
         "None" if matches!(type_of(spec), "NodePort" | "LoadBalancer") => {
             findings.conflict(&first, "only a Service of type 'ClusterIP' can be headless");
         }
         "" | "None" => {}
-        _ => drop(address::ip(&first, findings)),
+        _ => {
+            address::ip(&first, findings);
+        }
     }
     findings.at_most_items(&all, if first.text() == "None" { 1 } else { 2 });
-    if all.items().first().is_some_and(|address| address.text() != first.text()) && !(first.text().is_empty() && is_update) {
+    if all.items().first().is_some_and(|address| address.text() != first.text())
+        && !(first.text().is_empty() && is_update)
+    {
         findings.conflict(&all, "must start with the value of clusterIP");
     }
     for address in all.each().skip(1) {
@@ -104,7 +130,10 @@ fn cluster_addresses(spec: &Field, is_update: bool, findings: &mut Findings) {
     findings.unique_by(&families, "");
     let policy = spec.field("ipFamilyPolicy");
     findings.choice_if_set(&policy, &["SingleStack", "PreferDualStack", "RequireDualStack"]);
-    if policy.text() == "SingleStack" && families.items().len().max(all.items().len()) == 2 && !is_update {
+    if policy.text() == "SingleStack"
+        && families.items().len().max(all.items().len()) == 2
+        && !is_update
+    {
         findings.conflict(&policy, "'SingleStack' allows only one address family");
     }
 }
@@ -116,7 +145,9 @@ fn fields_of_other_types(spec: &Field, old: &Node, findings: &mut Findings) {
         return;
     }
     if kind == "ExternalName" {
-        ["clusterIP", "clusterIPs", "ipFamilies"].iter().for_each(|name| findings.forbid(&spec.field(name), &when));
+        ["clusterIP", "clusterIPs", "ipFamilies"]
+            .iter()
+            .for_each(|name| findings.forbid(&spec.field(name), &when));
         findings.forbid_set(&spec.field("ipFamilyPolicy"), &when);
     }
     if kind == "ClusterIP" {
@@ -128,12 +159,18 @@ fn fields_of_other_types(spec: &Field, old: &Node, findings: &mut Findings) {
     }
     // An update drops these two if they are unchanged and no longer apply.
     let changed = |name: &str| old.is_null() || old["spec"][name] != spec[name];
-    let is_internal = kind == "ExternalName" || (kind == "ClusterIP" && is_empty(&spec["externalIPs"]));
+    let is_internal =
+        kind == "ExternalName" || (kind == "ClusterIP" && is_empty(&spec["externalIPs"]));
     if is_internal && changed("externalTrafficPolicy") {
         findings.forbid(&spec.field("externalTrafficPolicy"), &when);
     }
-    if (kind != "LoadBalancer" || spec["externalTrafficPolicy"].text() != "Local") && changed("healthCheckNodePort") {
-        findings.forbid(&spec.field("healthCheckNodePort"), "unless type is 'LoadBalancer' and externalTrafficPolicy is 'Local'");
+    if (kind != "LoadBalancer" || spec["externalTrafficPolicy"].text() != "Local")
+        && changed("healthCheckNodePort")
+    {
+        findings.forbid(
+            &spec.field("healthCheckNodePort"),
+            "unless type is 'LoadBalancer' and externalTrafficPolicy is 'Local'",
+        );
     }
 }
 
@@ -141,7 +178,9 @@ fn source_ranges(root: &Field, spec: &Field, findings: &mut Findings) {
     let (metadata, ranges) = (root.field("metadata"), spec.field("loadBalancerSourceRanges"));
     let annotations = metadata.field("annotations");
     let annotation = annotations.each_keyed().find(|entry| entry.key() == SOURCE_RANGES);
-    let Some(field) = Some(ranges).filter(|ranges| !is_empty(ranges)).or(annotation) else { return };
+    let Some(field) = Some(ranges).filter(|ranges| !is_empty(ranges)).or(annotation) else {
+        return;
+    };
     if type_of(spec) != "LoadBalancer" {
         return findings.forbid_set(&field, "unless type is 'LoadBalancer'");
     }

@@ -21,11 +21,17 @@ pub fn claim(spec: &Field, findings: &mut Findings) {
             findings.optional_choice(&reference.field("kind"), &["PersistentVolumeClaim"]);
         }
         let source = spec.field("dataSource");
-        if source.is_set() && ["apiGroup", "kind", "name"].iter().any(|key| source[key].text() != reference[key].text()) {
+        if source.is_set()
+            && ["apiGroup", "kind", "name"]
+                .iter()
+                .any(|key| source[key].text() != reference[key].text())
+        {
             findings.conflict(&source, "must equal dataSourceRef");
         }
     }
-    if matches!(spec["dataSource"]["kind"].text(), "PersistentVolumeClaim") && spec["dataSource"]["apiGroup"].text().is_empty() {
+    if matches!(spec["dataSource"]["kind"].text(), "PersistentVolumeClaim")
+        && spec["dataSource"]["apiGroup"].text().is_empty()
+    {
         findings.require_all(&spec.field("dataSource"), &["name"]);
     }
 }
@@ -35,22 +41,35 @@ pub fn persistent_volume(spec: &Field, findings: &mut Findings) {
     let capacity = spec.field("capacity");
     size(&capacity, findings);
     for entry in capacity.each_keyed().filter(|entry| entry.key() != "storage") {
-        findings.key_error(&entry, codes::UNSUPPORTED_VALUE, "a volume's capacity has only 'storage'");
+        findings.key_error(
+            &entry,
+            codes::UNSUPPORTED_VALUE,
+            "a volume's capacity has only 'storage'",
+        );
     }
-    findings.optional_choice(&spec.field("persistentVolumeReclaimPolicy"), &["Retain", "Delete", "Recycle"]);
+    findings.optional_choice(
+        &spec.field("persistentVolumeReclaimPolicy"),
+        &["Retain", "Delete", "Recycle"],
+    );
     let affinity = spec.field("nodeAffinity");
     if affinity.is_set() && findings.require_set(&affinity.field("required")) {
         selector::of_nodes(&affinity.field("required"), findings);
     }
     let kinds: Vec<&str> = volume::SOURCES.iter().map(|(kind, _)| *kind).collect();
     let Some(kind) = findings.at_most_one(spec, &kinds) else {
-        findings.error(spec, codes::MISSING_FIELD, "needs a volume source, such as 'csi', 'nfs' or 'local'");
+        findings.error(
+            spec,
+            codes::MISSING_FIELD,
+            "needs a volume source, such as 'csi', 'nfs' or 'local'",
+        );
         return;
     };
     volume::shared_source(&spec.field(kind), findings);
     match kind {
         "csi" => findings.require_all(&spec.field(kind), &["volumeHandle"]),
-        "local" => drop(findings.require_set(&affinity)),
+        "local" => {
+            findings.require_set(&affinity);
+        }
         _ => {}
     }
 }
@@ -59,7 +78,8 @@ fn common(spec: &Field, findings: &mut Findings) {
     let modes = spec.field("accessModes");
     findings.require(&modes);
     for mode in modes.each() {
-        findings.choice(&mode, &["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"]);
+        findings
+            .choice(&mode, &["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"]);
     }
     let exclusive = modes.each().filter(|mode| mode.text() == "ReadWriteOncePod").count();
     if exclusive != 0 && exclusive != modes.items().len() {
@@ -82,7 +102,8 @@ fn size(list: &Field, findings: &mut Findings) {
 pub fn class(root: &Field, findings: &mut Findings) {
     findings.name(&root.field("provisioner"), Name::AnnotationKey);
     findings.optional_choice(&root.field("reclaimPolicy"), &["Delete", "Retain"]);
-    findings.choice_if_set(&root.field("volumeBindingMode"), &["Immediate", "WaitForFirstConsumer"]);
+    findings
+        .choice_if_set(&root.field("volumeBindingMode"), &["Immediate", "WaitForFirstConsumer"]);
     for parameter in root.field("parameters").each_keyed().filter(|entry| entry.key().is_empty()) {
         findings.key_error(&parameter, codes::INVALID_NAME, "a parameter needs a name");
     }

@@ -22,18 +22,35 @@ enum Compare {
 
 pub fn check(kind: &Kind, object: &Object, stored: &Object, findings: &mut Findings) {
     use Compare::{Exactly, WhereSet};
-    let (new, old) = (builtin::normalize(kind, &object.root), builtin::normalize(kind, &stored.root));
+    let (new, old) =
+        (builtin::normalize(kind, &object.root), builtin::normalize(kind, &stored.root));
     let root = Field::root(&new);
     let (spec, old_spec) = (root.field("spec"), &old["spec"]);
-    let fixed = |parent: &Field, old: &Node, names: &[&str], compare: Compare, findings: &mut Findings| {
-        names.iter().for_each(|name| unchanged(&parent.field(name), &old[name], compare, findings));
-    };
+    let fixed =
+        |parent: &Field, old: &Node, names: &[&str], compare: Compare, findings: &mut Findings| {
+            names
+                .iter()
+                .for_each(|name| unchanged(&parent.field(name), &old[name], compare, findings));
+        };
     match kind.name {
-        "Deployment" | "DaemonSet" | "ReplicaSet" => fixed(&spec, old_spec, &["selector"], Exactly, findings),
+        "Deployment" | "DaemonSet" | "ReplicaSet" => {
+            fixed(&spec, old_spec, &["selector"], Exactly, findings)
+        }
         "StatefulSet" => {
-            fixed(&spec, old_spec, &["selector", "serviceName", "podManagementPolicy"], Exactly, findings);
+            fixed(
+                &spec,
+                old_spec,
+                &["selector", "serviceName", "podManagementPolicy"],
+                Exactly,
+                findings,
+            );
             let claims = spec.field("volumeClaimTemplates");
-            unchanged(&claims.with_node(&claim_templates(&claims)), &claim_templates(&old_spec[claims.key()]), Exactly, findings);
+            unchanged(
+                &claims.with_node(&claim_templates(&claims)),
+                &claim_templates(&old_spec[claims.key()]),
+                Exactly,
+                findings,
+            );
         }
         "Job" => job(&spec, &old, findings),
         "Pod" => pod(&spec, old_spec, object, findings),
@@ -44,17 +61,35 @@ pub fn check(kind: &Kind, object: &Object, stored: &Object, findings: &mut Findi
             for (source, _) in volume::SOURCES.iter().filter(|(source, _)| *source != "csi") {
                 fixed(&spec, old_spec, &[source], Exactly, findings);
             }
-            fixed(&spec.field("csi"), &old_spec["csi"], &["driver", "volumeHandle", "volumeAttributes", "fsType"], Exactly, findings);
+            fixed(
+                &spec.field("csi"),
+                &old_spec["csi"],
+                &["driver", "volumeHandle", "volumeAttributes", "fsType"],
+                Exactly,
+                findings,
+            );
         }
         "ConfigMap" | "Secret" => sealed(&root, &old, findings),
         "RoleBinding" | "ClusterRoleBinding" => fixed(&root, &old, &["roleRef"], Exactly, findings),
-        "StorageClass" => fixed(&root, &old, &["provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"], Exactly, findings),
+        "StorageClass" => fixed(
+            &root,
+            &old,
+            &["provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"],
+            Exactly,
+            findings,
+        ),
         "PriorityClass" => fixed(&root, &old, &["value", "preemptionPolicy"], Exactly, findings),
         "RuntimeClass" => fixed(&root, &old, &["handler"], Exactly, findings),
         "IngressClass" => fixed(&spec, old_spec, &["controller"], Exactly, findings),
         "EndpointSlice" => fixed(&root, &old, &["addressType"], Exactly, findings),
         "ResourceQuota" => {
-            let scopes = |spec: &Node| spec["scopes"].items().iter().map(|s| s.text().to_owned()).collect::<std::collections::BTreeSet<_>>();
+            let scopes = |spec: &Node| {
+                spec["scopes"]
+                    .items()
+                    .iter()
+                    .map(|s| s.text().to_owned())
+                    .collect::<std::collections::BTreeSet<_>>()
+            };
             if scopes(&spec) != scopes(old_spec) {
                 changed(&spec.field("scopes"), &old_spec["scopes"], findings);
             }
@@ -73,25 +108,39 @@ fn unchanged(field: &Field, old: &Node, compare: Compare, findings: &mut Finding
     let before = findings.errors();
     match (&field.value, &old.value) {
         (Value::Map(entries), Value::Map(old_entries)) => {
-            let old: BTreeMap<&str, &Node> = old_entries.iter().map(|entry| (entry.key.as_str(), &entry.value)).collect();
+            let old: BTreeMap<&str, &Node> =
+                old_entries.iter().map(|entry| (entry.key.as_str(), &entry.value)).collect();
             for entry in entries.iter() {
-                unchanged(&field.property(entry), old.get(entry.key.as_str()).unwrap_or(&Node::NULL), compare, findings);
+                unchanged(
+                    &field.property(entry),
+                    old.get(entry.key.as_str()).unwrap_or(&Node::NULL),
+                    compare,
+                    findings,
+                );
             }
             if lenient || (findings.errors() == before && entries.len() == old_entries.len()) {
                 return;
             }
         }
         // The cluster may add items anywhere, so these are paired by their name and mount path.
-        (Value::List(_), Value::List(old_items)) if lenient && old_items.iter().all(|item| item.get("name").is_some()) => {
+        (Value::List(_), Value::List(old_items))
+            if lenient && old_items.iter().all(|item| item.get("name").is_some()) =>
+        {
             fn identity(item: &Node) -> [&str; 2] {
                 [item["name"].text(), item["mountPath"].text()]
             }
             let old: BTreeMap<_, _> = old_items.iter().map(|item| (identity(item), item)).collect();
-            let new: BTreeMap<_, _> = field.each().map(|item| (identity(item.node()), item)).collect();
-            return new.iter().for_each(|(key, item)| unchanged(item, old.get(key).unwrap_or(&Node::NULL), compare, findings));
+            let new: BTreeMap<_, _> =
+                field.each().map(|item| (identity(item.node()), item)).collect();
+            return new.iter().for_each(|(key, item)| {
+                unchanged(item, old.get(key).unwrap_or(&Node::NULL), compare, findings)
+            });
         }
         (Value::List(items), Value::List(old_items)) if items.len() == old_items.len() => {
-            return field.each().zip(old_items.iter()).for_each(|(item, old)| unchanged(&item, old, compare, findings));
+            return field
+                .each()
+                .zip(old_items.iter())
+                .for_each(|(item, old)| unchanged(&item, old, compare, findings));
         }
         (Value::String(_), Value::String(_)) if is_same_amount(field, old) => return,
         _ => {}
@@ -103,7 +152,8 @@ fn unchanged(field: &Field, old: &Node, compare: Compare, findings: &mut Finding
 
 /// Whether two quantities differ only in their notation, as `1Gi` and `1073741824` do.
 fn is_same_amount(field: &Field, old: &Node) -> bool {
-    let in_list = field.parent().is_some_and(|parent| matches!(parent.key(), "requests" | "limits"));
+    let in_list =
+        field.parent().is_some_and(|parent| matches!(parent.key(), "requests" | "limits"));
     (in_list || field.key() == "sizeLimit") && resources::amount(field) == resources::amount(old)
 }
 
@@ -111,7 +161,9 @@ fn changed(field: &Field, old: &Node, findings: &mut Findings) {
     let message = match old.value {
         Value::Null => "cannot be added to an existing object".to_owned(),
         Value::List(_) | Value::Map(_) => "cannot be changed".to_owned(),
-        _ if findings.is_secret() || field.key() == "value" && old.as_str().is_some() => "cannot be changed".to_owned(),
+        _ if findings.is_secret() || field.key() == "value" && old.as_str().is_some() => {
+            "cannot be changed".to_owned()
+        }
         _ => format!("cannot be changed from {}", findings.show(old)),
     };
     findings.error(field, codes::IMMUTABLE_FIELD, message).help(HELP);
@@ -137,8 +189,16 @@ fn sealed(root: &Field, old: &Node, findings: &mut Findings) {
         false => root[name] != old[name],
     };
     let emptied = findings.is_secret() && config::secret_values(root) != config::secret_values(old);
-    if let Some(name) = ["data", "binaryData", "stringData"].into_iter().find(differs).or(emptied.then_some("data")) {
-        findings.error(&root.field(name), codes::IMMUTABLE_FIELD, "cannot be changed while 'immutable' is true").help(HELP);
+    if let Some(name) =
+        ["data", "binaryData", "stringData"].into_iter().find(differs).or(emptied.then_some("data"))
+    {
+        findings
+            .error(
+                &root.field(name),
+                codes::IMMUTABLE_FIELD,
+                "cannot be changed while 'immutable' is true",
+            )
+            .help(HELP);
     }
 }
 
@@ -151,13 +211,20 @@ fn service(spec: &Field, old: &Node, findings: &mut Findings) {
         unchanged(&address, &old["clusterIP"], Compare::WhereSet, findings);
     }
     if both(|kind| kind == "LoadBalancer") {
-        unchanged(&spec.field("loadBalancerClass"), &old["loadBalancerClass"], Compare::WhereSet, findings);
+        unchanged(
+            &spec.field("loadBalancerClass"),
+            &old["loadBalancerClass"],
+            Compare::WhereSet,
+            findings,
+        );
     }
 }
 
 fn job(spec: &Field, old: &Node, findings: &mut Findings) {
     let old_spec = &old["spec"];
-    for name in ["completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy"] {
+    for name in
+        ["completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy"]
+    {
         unchanged(&spec.field(name), &old_spec[name], Compare::Exactly, findings);
     }
     unchanged(&spec.field("selector"), &old_spec["selector"], Compare::WhereSet, findings);
@@ -180,7 +247,8 @@ fn job(spec: &Field, old: &Node, findings: &mut Findings) {
 fn pod(spec: &Field, old: &Node, object: &Object, findings: &mut Findings) {
     let mut fixed = spec.node().clone();
     let is_gated = !is_empty(&old["schedulingGates"]);
-    let mutable = ["activeDeadlineSeconds", "tolerations", "schedulingGates", "nodeSelector", "affinity"];
+    let mutable =
+        ["activeDeadlineSeconds", "tolerations", "schedulingGates", "nodeSelector", "affinity"];
     mutable[..if is_gated { 5 } else { 3 }].iter().for_each(|name| drop(fixed.remove(name)));
     for list in ["containers", "initContainers"] {
         let containers = fixed.get_mut(list).and_then(Node::items_mut).into_iter().flatten();
@@ -201,7 +269,9 @@ fn claim(spec: &Field, old: &Node, stored: &Object, findings: &mut Findings) {
         unchanged(&spec.field(name), &old_spec[name], Compare::Exactly, findings);
     }
     // These may be set once.
-    for name in ["storageClassName", "volumeName"].into_iter().filter(|name| !old_spec[name].is_null()) {
+    for name in
+        ["storageClassName", "volumeName"].into_iter().filter(|name| !old_spec[name].is_null())
+    {
         unchanged(&spec.field(name), &old_spec[name], Compare::WhereSet, findings);
     }
     let resources = spec.field("resources");
@@ -213,8 +283,12 @@ fn claim(spec: &Field, old: &Node, stored: &Object, findings: &mut Findings) {
     // A failed expansion may be taken back, as far as the size that the volume has.
     let floor = status["capacity"].get("storage").map_or(before, resources::amount);
     if wanted < before && wanted <= floor {
-        findings.error(&size, codes::IMMUTABLE_FIELD, format!("cannot shrink from '{before}'")).help(HELP);
+        findings
+            .error(&size, codes::IMMUTABLE_FIELD, format!("cannot shrink from '{before}'"))
+            .help(HELP);
     } else if wanted != before && matches!(status["phase"].text(), "Pending" | "Lost") {
-        findings.error(&size, codes::IMMUTABLE_FIELD, "cannot be changed unless the claim is bound").help(HELP);
+        findings
+            .error(&size, codes::IMMUTABLE_FIELD, "cannot be changed unless the claim is bound")
+            .help(HELP);
     }
 }

@@ -39,7 +39,11 @@ pub const SOURCES: &[(&str, &[&str])] = &[
     ("vsphereVolume", &["volumePath"]),
 ];
 
-pub fn check_all<'a>(volumes: &Field<'a>, claim_templates: &'a Node, findings: &mut Findings) -> Volumes<'a> {
+pub fn check_all<'a>(
+    volumes: &Field<'a>,
+    claim_templates: &'a Node,
+    findings: &mut Findings,
+) -> Volumes<'a> {
     let claims = claim_templates.items().iter().map(|claim| claim["metadata"]["name"].text());
     let from_claims: BTreeSet<&str> = claims.collect();
     let mut known: Volumes = from_claims.iter().map(|name| (*name, true)).collect();
@@ -55,7 +59,12 @@ pub fn check_all<'a>(volumes: &Field<'a>, claim_templates: &'a Node, findings: &
             findings.duplicate(&name);
         }
         // A volume without a source is an emptyDir.
-        let kinds: Vec<&str> = node.entries().iter().map(|entry| entry.key.as_str()).filter(|key| !matches!(*key, "name" | "image")).collect();
+        let kinds: Vec<&str> = node
+            .entries()
+            .iter()
+            .map(|entry| entry.key.as_str())
+            .filter(|key| !matches!(*key, "name" | "image"))
+            .collect();
         if let Some(kind) = findings.at_most_one(&volume, &kinds) {
             pod_source(&volume.field(kind), findings);
         }
@@ -72,15 +81,25 @@ fn pod_source(source: &Field, findings: &mut Findings) {
         }
         "projected" => {
             let mut paths = BTreeSet::new();
-            for (part, node) in source.field("sources").each().zip(source.node()["sources"].items()) {
-                match findings.at_most_one(&part, &["secret", "configMap", "downwardAPI", "serviceAccountToken"]) {
-                    Some("serviceAccountToken") => token(&part.field("serviceAccountToken"), findings),
-                    Some(kind) => files(&part.field(kind), "name", Some((&node[kind], &mut paths)), findings),
+            for (part, node) in source.field("sources").each().zip(source.node()["sources"].items())
+            {
+                match findings.at_most_one(
+                    &part,
+                    &["secret", "configMap", "downwardAPI", "serviceAccountToken"],
+                ) {
+                    Some("serviceAccountToken") => {
+                        token(&part.field("serviceAccountToken"), findings)
+                    }
+                    Some(kind) => {
+                        files(&part.field(kind), "name", Some((&node[kind], &mut paths)), findings)
+                    }
                     None => {}
                 }
             }
         }
-        "emptyDir" => drop(super::resources::not_negative(&source.field("sizeLimit"), false, findings)),
+        "emptyDir" => {
+            super::resources::not_negative(&source.field("sizeLimit"), false, findings);
+        }
         "persistentVolumeClaim" => findings.require_all(source, &["claimName"]),
         "ephemeral" => claim_template(&source.field("volumeClaimTemplate"), findings),
         "gitRepo" => {
@@ -99,10 +118,20 @@ pub fn shared_source(source: &Field, findings: &mut Findings) {
     match source.key() {
         "hostPath" | "local" => {
             no_backsteps(&path, findings);
-            let types = ["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"];
+            let types = [
+                "DirectoryOrCreate",
+                "Directory",
+                "FileOrCreate",
+                "File",
+                "Socket",
+                "CharDevice",
+                "BlockDevice",
+            ];
             findings.optional_choice(&source.field("type"), &types);
         }
-        "nfs" if !path.text().is_empty() && !path.text().starts_with('/') => drop(findings.invalid(&path, "must be an absolute path")),
+        "nfs" if !path.text().is_empty() && !path.text().starts_with('/') => {
+            findings.invalid(&path, "must be an absolute path");
+        }
         "csi" => {
             let driver = source.field("driver");
             findings.at_most_bytes(&driver, 63);
@@ -114,9 +143,18 @@ pub fn shared_source(source: &Field, findings: &mut Findings) {
                 findings.name(&secret.field("name"), Name::Subdomain);
             }
         }
-        "awsElasticBlockStore" | "gcePersistentDisk" => findings.between(&source.field("partition"), 0, 255),
+        "awsElasticBlockStore" | "gcePersistentDisk" => {
+            findings.between(&source.field("partition"), 0, 255)
+        }
         "fc" | "iscsi" => findings.between(&source.field("lun"), 0, 255),
-        "cephfs" | "flocker" | "glusterfs" | "photonPersistentDisk" | "quobyte" | "rbd" | "scaleIO" | "storageos" => {
+        "cephfs"
+        | "flocker"
+        | "glusterfs"
+        | "photonPersistentDisk"
+        | "quobyte"
+        | "rbd"
+        | "scaleIO"
+        | "storageos" => {
             findings.deprecated(source, "this volume type no longer works; use its CSI driver");
         }
         _ => {}
@@ -125,7 +163,12 @@ pub fn shared_source(source: &Field, findings: &mut Findings) {
 
 /// A source with `items`, whose object is named in the field `name`. In a projected volume, `taken`
 /// gives the source's node and the paths that are in use.
-fn files<'a>(source: &Field, name: &str, mut taken: Option<(&'a Node, &mut BTreeSet<&'a str>)>, findings: &mut Findings) {
+fn files<'a>(
+    source: &Field,
+    name: &str,
+    mut taken: Option<(&'a Node, &mut BTreeSet<&'a str>)>,
+    findings: &mut Findings,
+) {
     let is_downward = source.key() == "downwardAPI";
     if !is_downward {
         findings.require(&source.field(name));
@@ -142,7 +185,11 @@ fn files<'a>(source: &Field, name: &str, mut taken: Option<(&'a Node, &mut BTree
             continue;
         }
         match findings.exactly_one(&item, &["fieldRef", "resourceFieldRef"]) {
-            Some("fieldRef") => environment::pod_field(&item.field("fieldRef"), environment::VOLUME_FIELDS, findings),
+            Some("fieldRef") => environment::pod_field(
+                &item.field("fieldRef"),
+                environment::VOLUME_FIELDS,
+                findings,
+            ),
             Some(kind) => {
                 findings.require_all(&item.field(kind), &["containerName"]);
                 environment::resource_field(&item.field(kind), findings);
@@ -175,7 +222,9 @@ fn claim_template(template: &Field, findings: &mut Findings) {
 
 fn mode(mode: &Field, findings: &mut Findings) {
     if mode.as_i64().is_some_and(|bits| !(0..=0o777).contains(&bits)) {
-        findings.invalid(mode, "must be from 0 to 0777 (511)").help("write an octal mode with a leading zero, as in 0644");
+        findings
+            .invalid(mode, "must be from 0 to 0777 (511)")
+            .help("write an octal mode with a leading zero, as in 0644");
     }
 }
 
@@ -219,7 +268,8 @@ pub fn attachments(container: &Field, pod: &Pod, findings: &mut Findings) {
     if devices.items().is_empty() {
         return;
     }
-    let mut names: BTreeSet<&str> = mounts.items().iter().map(|mount| mount["name"].text()).collect();
+    let mut names: BTreeSet<&str> =
+        mounts.items().iter().map(|mount| mount["name"].text()).collect();
     for device in devices.each() {
         let name = device.field("name");
         findings.unique(&name, device.node()["name"].text(), &mut names);
@@ -234,15 +284,24 @@ fn mount(mount: &Field, privileged: bool, findings: &mut Findings) {
     for entry in mount.entries().iter().filter(|entry| !entry.value.is_null()) {
         let field = &mount.property(entry);
         match field.key() {
-            "subPathExpr" if !mount["subPath"].text().is_empty() => findings.forbid(field, "together with 'subPath'"),
+            "subPathExpr" if !mount["subPath"].text().is_empty() => {
+                findings.forbid(field, "together with 'subPath'")
+            }
             "subPath" | "subPathExpr" => relative_path(field, findings),
             "mountPropagation" if field.text() == "Bidirectional" && !privileged => {
                 findings.conflict(field, "'Bidirectional' needs a privileged container");
             }
-            "mountPropagation" => findings.choice(field, &["None", "HostToContainer", "Bidirectional"]),
+            "mountPropagation" => {
+                findings.choice(field, &["None", "HostToContainer", "Bidirectional"])
+            }
             "recursiveReadOnly" if matches!(field.text(), "IfPossible" | "Enabled") => {
-                if mount["readOnly"].as_bool() != Some(true) || !matches!(mount["mountPropagation"].text(), "" | "None") {
-                    findings.conflict(field, "needs a mount that is readOnly and has no mountPropagation");
+                if mount["readOnly"].as_bool() != Some(true)
+                    || !matches!(mount["mountPropagation"].text(), "" | "None")
+                {
+                    findings.conflict(
+                        field,
+                        "needs a mount that is readOnly and has no mountPropagation",
+                    );
                 }
             }
             "recursiveReadOnly" => findings.choice(field, &["Disabled", "IfPossible", "Enabled"]),

@@ -17,10 +17,13 @@ pub fn check(root: &Field, old: &Node, findings: &mut Findings) {
         let name = webhook.field("name");
         findings.name(&name, Name::Subdomain);
         if Name::Subdomain.allows(name.text()) && name.text().split('.').count() < 3 {
-            findings.invalid(&name, "must be a domain with at least three parts").help("write it like 'check.example.com'");
+            findings
+                .invalid(&name, "must be a domain with at least three parts")
+                .help("write it like 'check.example.com'");
         }
         let effects = ["None", "NoneOnDryRun", "Some", "Unknown"];
-        findings.choice(&webhook.field("sideEffects"), if is_new { &effects[..2] } else { &effects });
+        findings
+            .choice(&webhook.field("sideEffects"), if is_new { &effects[..2] } else { &effects });
         findings.choice_if_set(&webhook.field("failurePolicy"), &["Fail", "Ignore"]);
         findings.choice_if_set(&webhook.field("matchPolicy"), &["Exact", "Equivalent"]);
         findings.choice_if_set(&webhook.field("reinvocationPolicy"), &["Never", "IfNeeded"]);
@@ -39,7 +42,9 @@ pub fn check(root: &Field, old: &Node, findings: &mut Findings) {
 fn review_versions(versions: &Field, findings: &mut Findings) {
     findings.unique_by(versions, "");
     versions.each().for_each(|version| findings.name(&version, Name::ServiceLabel));
-    if findings.require(versions) && !versions.each().any(|version| matches!(version.text(), "v1" | "v1beta1")) {
+    if findings.require(versions)
+        && !versions.each().any(|version| matches!(version.text(), "v1" | "v1beta1"))
+    {
         findings.invalid(versions, "must hold 'v1' or 'v1beta1'");
     }
 }
@@ -48,11 +53,21 @@ fn client(config: &Field, findings: &mut Findings) {
     match findings.exactly_one(config, &["service", "url"]) {
         Some("url") => {
             let url = config.field("url");
-            let rest = url.text().split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("https"));
+            let rest = url
+                .text()
+                .split_once("://")
+                .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("https"));
             let host = rest.and_then(|(_, rest)| rest.split('/').next()).unwrap_or("");
-            if host.is_empty() || host.contains(['@', ' ']) || url.text().trim_end_matches(['?', '#']).contains(['?', '#']) {
+            if host.is_empty()
+                || host.contains(['@', ' '])
+                || url.text().trim_end_matches(['?', '#']).contains(['?', '#'])
+            {
                 // It may hold a password, so it is not quoted.
-                findings.error(&url, crate::codes::INVALID_VALUE, "must be an https URL without a user, query or fragment");
+                findings.error(
+                    &url,
+                    crate::codes::INVALID_VALUE,
+                    "must be an https URL without a user, query or fragment",
+                );
             }
         }
         Some(kind) => {
@@ -60,8 +75,10 @@ fn client(config: &Field, findings: &mut Findings) {
             findings.require_all(&service, &["name", "namespace"]);
             findings.between(&service.field("port"), 1, 65535);
             let path = service.field("path");
-            let steps = path.text().strip_prefix('/').map(|rest| rest.strip_suffix('/').unwrap_or(rest));
-            let valid = steps.is_some_and(|steps| steps.split('/').all(|step| Name::Subdomain.allows(step)));
+            let steps =
+                path.text().strip_prefix('/').map(|rest| rest.strip_suffix('/').unwrap_or(rest));
+            let valid = steps
+                .is_some_and(|steps| steps.split('/').all(|step| Name::Subdomain.allows(step)));
             if !valid && !matches!(path.text(), "" | "/") {
                 findings.invalid(&path, "must be '/' and lower-case DNS names parted by '/'");
             }

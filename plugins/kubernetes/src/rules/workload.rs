@@ -31,9 +31,12 @@ fn common(spec: &Field, findings: &mut Findings) {
     let pod = template.field("spec");
     let restart = pod.field("restartPolicy");
     if matches!(restart.text(), "OnFailure" | "Never") {
-        findings.invalid(&restart, "must be 'Always'").help("use a Job for a pod that runs to its end");
+        findings
+            .invalid(&restart, "must be 'Always'")
+            .help("use a Job for a pod that runs to its end");
     }
-    findings.forbid_set(&pod.field("activeDeadlineSeconds"), "in a pod that is meant to keep running");
+    findings
+        .forbid_set(&pod.field("activeDeadlineSeconds"), "in a pod that is meant to keep running");
 }
 
 pub fn deployment(spec: &Field, findings: &mut Findings) {
@@ -42,7 +45,10 @@ pub fn deployment(spec: &Field, findings: &mut Findings) {
     let (deadline, ready) = (spec.field("progressDeadlineSeconds"), spec.field("minReadySeconds"));
     if deadline.as_i64().unwrap_or(600) <= ready.as_i64().unwrap_or(0) {
         let field = if deadline.is_set() { deadline } else { ready };
-        findings.conflict(&field, "progressDeadlineSeconds (600 by default) must be greater than minReadySeconds");
+        findings.conflict(
+            &field,
+            "progressDeadlineSeconds (600 by default) must be greater than minReadySeconds",
+        );
     }
     let strategy = spec.field("strategy");
     findings.optional_choice(&strategy.field("type"), &["RollingUpdate", "Recreate"]);
@@ -51,7 +57,8 @@ pub fn deployment(spec: &Field, findings: &mut Findings) {
         return findings.forbid_set(&rolling, "when type is 'Recreate'");
     }
     let unavailable = rolling.field("maxUnavailable");
-    let amounts = (share(&unavailable, true, findings), share(&rolling.field("maxSurge"), false, findings));
+    let amounts =
+        (share(&unavailable, true, findings), share(&rolling.field("maxSurge"), false, findings));
     if amounts == (Some(0), Some(0)) {
         findings.conflict(&unavailable, "cannot be 0 when maxSurge is 0");
     }
@@ -67,9 +74,16 @@ pub fn daemon_set(spec: &Field, findings: &mut Findings) {
     }
     let rolling = strategy.field("rollingUpdate");
     let (unavailable, surge) = (rolling.field("maxUnavailable"), rolling.field("maxSurge"));
-    match (share(&unavailable, true, findings).unwrap_or(1), share(&surge, true, findings).unwrap_or(0)) {
-        (0, 0) => drop(findings.conflict(&unavailable, "cannot be 0 when maxSurge is 0")),
-        (1.., 1..) => drop(findings.conflict(&surge, "must be 0 unless maxUnavailable (1 by default) is 0")),
+    match (
+        share(&unavailable, true, findings).unwrap_or(1),
+        share(&surge, true, findings).unwrap_or(0),
+    ) {
+        (0, 0) => {
+            findings.conflict(&unavailable, "cannot be 0 when maxSurge is 0");
+        }
+        (1.., 1..) => {
+            findings.conflict(&surge, "must be 0 unless maxUnavailable (1 by default) is 0");
+        }
         _ => {}
     }
 }
@@ -85,7 +99,10 @@ pub fn stateful_set(spec: &Field, old: &Node, findings: &mut Findings) {
         findings.forbid_set(&strategy.field("rollingUpdate"), "when type is 'OnDelete'");
     }
     for event in ["whenDeleted", "whenScaled"] {
-        findings.optional_choice(&spec.field("persistentVolumeClaimRetentionPolicy").field(event), &["Retain", "Delete"]);
+        findings.optional_choice(
+            &spec.field("persistentVolumeClaimRetentionPolicy").field(event),
+            &["Retain", "Delete"],
+        );
     }
     // These cannot change, so an update may keep what older releases let in.
     if old.is_null() {
@@ -102,7 +119,10 @@ pub fn disruption_budget(spec: &Field, findings: &mut Findings) {
         share(&spec.field(name), true, findings);
     }
     selector::check(&spec.field("selector"), findings);
-    findings.choice_if_set(&spec.field("unhealthyPodEvictionPolicy"), &["IfHealthyBudget", "AlwaysAllow"]);
+    findings.choice_if_set(
+        &spec.field("unhealthyPodEvictionPolicy"),
+        &["IfHealthyBudget", "AlwaysAllow"],
+    );
 }
 
 /// Checks a number of pods or a percentage, which may be `capped` at 100, and gives its number.
@@ -111,8 +131,12 @@ fn share(field: &Field, capped: bool, findings: &mut Findings) -> Option<i64> {
         findings.at_least(field, 0);
         return field.as_i64();
     };
-    let Some(digits) = text.strip_suffix('%').filter(|n| !n.is_empty() && n.bytes().all(|b| b.is_ascii_digit())) else {
-        findings.invalid(field, "must be a number or a percentage").help("write 1 without quotes, or '25%'");
+    let Some(digits) =
+        text.strip_suffix('%').filter(|n| !n.is_empty() && n.bytes().all(|b| b.is_ascii_digit()))
+    else {
+        findings
+            .invalid(field, "must be a number or a percentage")
+            .help("write 1 without quotes, or '25%'");
         return None;
     };
     let percent = digits.parse().unwrap_or(i64::MAX);
