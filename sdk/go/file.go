@@ -18,7 +18,9 @@ type Position struct {
 // A File is a file to check, or a data file that has been read.
 type File struct {
 	path, text string
+	// The offset of each line that starts by the offset scanned.
 	lineStarts []int
+	scanned    int
 	// The last lookup, so that many findings on one long line cost linear time.
 	lastOffset   int
 	lastPosition Position
@@ -55,7 +57,7 @@ func (f *File) Position(offset int) Position {
 	for offset > f.firstCharacter() && offset < len(f.text) && !utf8.RuneStart(f.text[offset]) {
 		offset--
 	}
-	starts := f.starts()
+	starts := f.startsUpTo(offset)
 	line := sort.SearchInts(starts, offset+1)
 	column := f.lastPosition.Column
 	switch {
@@ -70,13 +72,18 @@ func (f *File) Position(offset int) Position {
 	return f.lastPosition
 }
 
-func (f *File) starts() []int {
+// startsUpTo returns the offsets of the lines that start by offset, and perhaps of more. Reading no
+// further than needed saves fuel.
+func (f *File) startsUpTo(offset int) []int {
 	if f.lineStarts == nil {
-		f.lineStarts = append(make([]int, 0, 1+strings.Count(f.text, "\n")), f.firstCharacter())
-		for offset := range len(f.text) {
-			if f.text[offset] == '\n' {
-				f.lineStarts = append(f.lineStarts, offset+1)
-			}
+		f.lineStarts = []int{f.firstCharacter()}
+	}
+	for f.scanned < offset {
+		if length := strings.IndexByte(f.text[f.scanned:offset], '\n'); length >= 0 {
+			f.scanned += length + 1
+			f.lineStarts = append(f.lineStarts, f.scanned)
+		} else {
+			f.scanned = offset
 		}
 	}
 	return f.lineStarts

@@ -22,7 +22,7 @@ pub fn validate(request: &Request, report: &mut Report) -> Result {
                     for data in request.data_files() {
                         let name = request.staged_name(data.path());
                         let message = format!("{name} has {} bytes", data.size());
-                        report.warning(&data.read(), data.size(), "conformance/data", message);
+                        report.warning(&data.read(), 99, "conformance/data", message);
                     }
                 }
                 "decline" => report.decline(file),

@@ -32,7 +32,7 @@ func validate(request *vetbox.Request, report *vetbox.Report) error {
 			case "data":
 				for _, data := range request.DataFiles() {
 					message := fmt.Sprintf("%s has %d bytes", request.StagedName(data.Path()), data.Size())
-					report.Warning(data.Read(), vetbox.At(data.Size()), "conformance/data", message)
+					report.Warning(data.Read(), vetbox.At(99), "conformance/data", message)
 				}
 			case "decline":
 				report.Decline(file)

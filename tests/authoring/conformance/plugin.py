@@ -20,7 +20,7 @@ def validate(request: Request, report: Report) -> None:
                 case "data":
                     for data in request.data_files.values():
                         message = f"{request.staged_name(data.path)} has {data.size} bytes"
-                        report.warning(data.read(), data.size, "conformance/data", message)
+                        report.warning(data.read(), 99, "conformance/data", message)
                 case "decline":
                     report.decline(file)
                 case "log":
