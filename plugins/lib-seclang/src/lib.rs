@@ -1,116 +1,108 @@
 //! Checks SecLang directives as Coraza 3.8.1 loads them.
 //!
 //! Make one [`Checker`] for a request and give it each block of directives in turn.
+//!
+//! Checking has two stages. `parse` reduces a text to a program, which holds every fault that needs
+//! no context. `waf` runs programs in the order of loading, and finds the faults that depend on it.
+//! A file is parsed once, and its rules are shared by all the WAFs that include it.
 
+mod code;
+mod embedded;
+mod event;
+mod files;
 mod finding;
+mod glob;
+mod group;
+mod parse;
+mod program;
+mod regex;
+mod siblings;
+mod text;
+mod waf;
 
-use std::ops::Range;
+use std::collections::BTreeSet;
 
+pub use code::{CODES, Code};
+#[doc(hidden)]
+pub use embedded::write::index as embedded_index;
+use files::Files;
 pub use finding::{Finding, InFile};
-use vetbox_sdk::{DataFile, File, Request, Severity, suggest};
+use siblings::Siblings;
+use vetbox_sdk::{File, Request};
+use waf::{Key, Origin, Waf};
 
-const DIRECTIVES: &str = "Include SecComponentSignature SecMarker SecAction SecRule SecResponseBodyAccess SecRequestBodyLimit SecRequestBodyAccess SecRequestBodyJsonDepthLimit SecResponseBodyJsonDepthLimit SecRuleEngine SecWebAppId SecServerSignature SecRuleRemoveByTag SecRuleRemoveByMsg SecRuleRemoveById SecResponseBodyMimeTypesClear SecResponseBodyMimeType SecResponseBodyLimitAction SecResponseBodyLimit SecRequestBodyLimitAction SecRequestBodyInMemoryLimit SecRemoteRulesFailAction SecRemoteRules SecConnWriteStateLimit SecSensorId SecConnReadStateLimit SecPcreMatchLimitRecursion SecPcreMatchLimit SecHTTPBlKey SecGsbLookupDb SecHashMethodPm SecHashMethodRx SecHashParam SecHashKey SecHashEngine SecDefaultAction SecConnEngine SecCollectionTimeout SecAuditLog SecAuditLogType SecAuditLogFormat SecAuditLogStorageDir SecAuditLogDirMode SecAuditLogFileMode SecAuditLogRelevantStatus SecAuditLogParts SecAuditEngine SecDataDir SecUploadKeepFiles SecUploadFileMode SecUploadFileLimit SecUploadDir SecRequestBodyNoFilesLimit SecDebugLog SecDebugLogLevel SecRuleUpdateTargetById SecRuleUpdateActionById SecRuleUpdateTargetByTag SecIgnoreRuleCompilationErrors SecDataset SecArgumentsLimit SecRxPreFilter  SecArgumentSeparator SecCookieFormat SecRuleUpdateTargetByMsg SecRuleScript SecRulePerfTime SecUnicodeMap SecTmpDir";
+/// What HAPTIC includes ahead of a snippet.
+const CRS: [&str; 3] = ["@coraza.conf-recommended", "@crs-setup.conf.example", "@owasp_crs/*.conf"];
 
 /// Checks blocks of directives, and keeps what it learns of the rule files they include.
 pub struct Checker<'r> {
-    files: Vec<(String, &'r DataFile)>,
-    includes: usize,
+    files: Files<'r>,
+    given: BTreeSet<Key>,
 }
 
 impl<'r> Checker<'r> {
     /// A checker that knows the embedded rule set, and the request's data files by their staged names.
     pub fn new(request: &'r Request) -> Self {
-        let named = |file: &'r DataFile| (request.staged_name(file.path()), file);
-        Self { files: request.data_files().iter().map(named).collect(), includes: 0 }
+        Self { files: Files::new(request, &[]), given: BTreeSet::new() }
     }
 
     /// Checks `directives` as a WAF of its own.
     pub fn check(&mut self, directives: &str) -> Vec<Finding<'r>> {
-        let mut found = Vec::new();
-        self.includes = 0;
-        self.read(directives, None, None, &mut found);
-        found
+        self.check_between(&[], directives, &[])
     }
 
     /// Checks `directives` and then the file or glob `directives_file`, as one WAF.
     /// A file that [`has_file`](Self::has_file) does not know is an error.
     pub fn check_with_file(&mut self, directives: &str, directives_file: &str) -> Vec<Finding<'r>> {
-        let mut found = self.check(directives);
-        self.include(directives_file, None, &mut found);
-        found
+        self.check_between(&[], directives, &[directives_file])
     }
 
     /// Checks a snippet as HAPTIC loads it: after Coraza's recommended settings and all of CRS.
     pub fn check_after_crs(&mut self, snippet: &str) -> Vec<Finding<'r>> {
-        self.check(snippet)
+        self.check_between(&CRS, snippet, &[])
     }
 
     /// Whether `name`, a path or a glob, finds an embedded file or a data file.
     pub fn has_file(&self, name: &str) -> bool {
-        name.starts_with('@') || !self.find(name).is_empty()
+        !waf::resolve(&self.files, name, "").is_empty()
     }
 
-    fn find(&self, name: &str) -> Vec<&'r DataFile> {
-        let matches = |known: &str| match name.split_once('*') {
-            Some((head, tail)) => known.starts_with(head) && known.ends_with(tail),
-            None => known == name,
-        };
-        self.files.iter().filter(|(known, _)| matches(known)).map(|(_, file)| *file).collect()
+    fn check_between(&mut self, before: &[&str], block: &str, after: &[&str]) -> Vec<Finding<'r>> {
+        let steps = parse::parse(block, &self.files, "");
+        let mut waf = Waf::new(&self.files, None, &mut self.given);
+        before.iter().for_each(|name| waf.include(name, None));
+        waf.run(&steps, Origin::BLOCK);
+        after.iter().for_each(|name| waf.include_files(name, None));
+        waf.finish()
+    }
+}
+
+/// Checks the request's own files, each as a part of a configuration whose whole is not known.
+///
+/// A file may rely on a rule, marker or dataset of any other rule file in the request, or of CRS.
+pub struct FileChecker<'r> {
+    request: &'r Request,
+    files: Files<'r>,
+    siblings: Siblings,
+    given: BTreeSet<Key>,
+}
+
+impl<'r> FileChecker<'r> {
+    /// A checker that knows the request's files and data files by their staged names.
+    pub fn new(request: &'r Request) -> Self {
+        let files = Files::new(request, request.files());
+        Self { request, files, siblings: Siblings::default(), given: BTreeSet::new() }
     }
 
-    fn include(&mut self, name: &str, via: Option<Range<usize>>, found: &mut Vec<Finding<'r>>) {
-        self.includes += 1;
-        if !self.has_file(name) || self.includes > 100 {
-            return found.push(Finding {
-                severity: Severity::Error,
-                code: "seclang/missing-file",
-                message: format!("cannot include '{name}'"),
-                help: None,
-                range: via,
-                in_file: None,
-            });
-        }
-        for file in self.find(name) {
-            self.read(file.load().text(), Some(file.load()), via.clone(), found);
-        }
-    }
-
-    fn read(
-        &mut self,
-        text: &str,
-        file: Option<&'r File>,
-        via: Option<Range<usize>>,
-        found: &mut Vec<Finding<'r>>,
-    ) {
-        let (mut next, mut continued) = (0, false);
-        for raw in text.split_inclusive('\n') {
-            let (line, start) = (raw.trim(), next + raw.len() - raw.trim_start().len());
-            next += raw.len();
-            if line.is_empty()
-                || line.starts_with('#')
-                || std::mem::replace(&mut continued, line.ends_with('\\'))
-            {
-                continue;
-            }
-            let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
-            let word = start..start + name.len();
-            if name.eq_ignore_ascii_case("include") {
-                let here = if file.is_some() {
-                    via.clone()
-                } else {
-                    Some(word.end + 1..start + line.len())
-                };
-                self.include(rest.trim_matches('"'), here, found);
-            } else if !DIRECTIVES.split(' ').any(|known| known.eq_ignore_ascii_case(name)) {
-                found.push(Finding {
-                    severity: Severity::Error,
-                    code: "seclang/unknown-directive",
-                    message: format!("unknown directive '{name}'"),
-                    help: suggest::did_you_mean(name, DIRECTIVES.split(' ')),
-                    range: if file.is_some() { via.clone() } else { Some(word.clone()) },
-                    in_file: file.map(|file| InFile { file, range: word, repeated: false }),
-                });
+    /// Checks one of the request's files, as loaded after those at the paths `before`.
+    /// Only a finding that belongs to the file as a whole has no `in_file`.
+    pub fn check(&mut self, file: &File, before: &[&str]) -> Vec<Finding<'r>> {
+        let mut waf = Waf::new(&self.files, Some(&self.siblings), &mut self.given);
+        for &path in before.iter().chain([&file.path()]) {
+            if let Some(source) = self.files.find_staged(&self.request.staged_name(path)) {
+                waf.start_file(source, path != file.path());
             }
         }
+        waf.finish()
     }
 }
