@@ -1,4 +1,4 @@
-//! The codes of findings about files and built-in kinds. `plugin.toml` explains each.
+//! The codes of findings. `plugin.toml` explains each.
 
 pub const SYNTAX: &str = "kubernetes/syntax";
 pub const TOO_COMPLEX: &str = "kubernetes/too-complex";
@@ -22,3 +22,15 @@ pub const SELECTOR_MISMATCH: &str = "kubernetes/selector-mismatch";
 pub const CONFLICTING_FIELDS: &str = "kubernetes/conflicting-fields";
 pub const IMMUTABLE_FIELD: &str = "kubernetes/immutable-field";
 pub const INEFFECTIVE_VALUE: &str = "kubernetes/ineffective-value";
+
+// Custom resources and admission policies.
+pub const UNSERVED_VERSION: &str = "kubernetes/unserved-version";
+pub const FAILED_RULE: &str = "kubernetes/failed-rule";
+pub const RATCHETED_RULE: &str = "kubernetes/ratcheted-rule";
+pub const RULE_ERROR: &str = "kubernetes/rule-error";
+pub const UNCHECKED: &str = "kubernetes/unchecked";
+pub const NOT_STRUCTURAL: &str = "kubernetes/not-structural";
+pub const INVALID_EXPRESSION: &str = "kubernetes/invalid-expression";
+pub const COSTLY_RULE: &str = "kubernetes/costly-rule";
+pub const POLICY_DENIED: &str = "kubernetes/policy-denied";
+pub const POLICY_WARNING: &str = "kubernetes/policy-warning";

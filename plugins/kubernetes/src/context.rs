@@ -12,6 +12,7 @@ pub struct Context<'r> {
     pub stored: Stored<'r>,
     /// What an object of an unknown kind gets; `None` lets it through in silence.
     pub unknown_kinds: Option<Severity>,
+    pub user: admission::User,
     pub custom: custom::Cache,
     pub admission: admission::Cache,
 }
@@ -29,6 +30,7 @@ impl<'r> Context<'r> {
             request,
             stored: Stored::new(request),
             unknown_kinds,
+            user: admission::User::from_settings(&settings),
             custom: Default::default(),
             admission: Default::default(),
         })

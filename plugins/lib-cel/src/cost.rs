@@ -145,7 +145,7 @@ impl<'a> Estimator<'a> {
         let (once, overhead) = match each.kind {
             LoopKind::All => (1, 3),
             LoopKind::Exists => (1, 4),
-            LoopKind::ExistsOne => (1, 2),
+            LoopKind::ExistsOne => (1 + self.root.max_size.min(1), 2),
             LoopKind::ToList | LoopKind::SortBy => (LIST_LITERAL + 1, LIST_LITERAL + 2),
             LoopKind::ToMap => (MAP_LITERAL + 1, 3),
             LoopKind::ToEntries => (MAP_LITERAL + 1, 2),

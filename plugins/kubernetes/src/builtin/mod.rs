@@ -10,7 +10,7 @@ mod table;
 
 pub use decode::{decode, decode_metadata};
 pub use normalize::{normalize, normalize_metadata};
-pub use prepare::as_admitted;
+pub use prepare::{as_admitted, fill_metadata};
 pub use schema::Kind;
 pub use table::{DISABLED, KINDS};
 

@@ -22,8 +22,21 @@ pub fn as_admitted(kind: &Kind, object: &Object, stored: Option<&Object>) -> Nod
     let mut root = normalize(kind, &root);
     let has_generation = root.get("spec").is_some()
         && !matches!(kind.name, "Service" | "Namespace" | "PersistentVolumeClaim");
-    let metadata = root.slot("metadata");
-    if kind.namespaced {
+    fill_metadata(root.slot("metadata"), kind.namespaced, has_generation);
+    match kind.name {
+        "Secret" => merge_string_data(&mut root),
+        "Pod" => pod(&mut root),
+        "Job" => job(&mut root),
+        "Service" => service(root.slot("spec")),
+        "Namespace" => fill(&mut root, "spec: {finalizers: [kubernetes]}"),
+        _ => {}
+    }
+    root
+}
+
+/// Adds what the server puts in the metadata of every object.
+pub fn fill_metadata(metadata: &mut Node, namespaced: bool, has_generation: bool) {
+    if namespaced {
         default(metadata, "namespace", "default");
     } else {
         metadata.remove("namespace");
@@ -35,15 +48,6 @@ pub fn as_admitted(kind: &Kind, object: &Object, stored: Option<&Object>) -> Nod
     if has_generation {
         default(metadata, "generation", 1);
     }
-    match kind.name {
-        "Secret" => merge_string_data(&mut root),
-        "Pod" => pod(&mut root),
-        "Job" => job(&mut root),
-        "Service" => service(root.slot("spec")),
-        "Namespace" => fill(&mut root, "spec: {finalizers: [kubernetes]}"),
-        _ => {}
-    }
-    root
 }
 
 fn merge_string_data(secret: &mut Node) {

@@ -4,7 +4,7 @@
 //! what depends on the cluster, and the fields of features that are off by default.
 
 mod address;
-mod assert;
+pub mod assert;
 mod autoscaler;
 mod cluster;
 mod config;

@@ -1,5 +1,7 @@
 //! The plugin's tests, in one binary. Verdicts are those of kube-apiserver 1.34.
 
+mod admission;
+mod custom;
 mod files;
 
 use vetbox_sdk::{Report, Request};

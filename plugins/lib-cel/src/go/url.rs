@@ -62,6 +62,11 @@ impl Url {
         decode(path).map(|_| Self { path: path.to_owned(), ..url })
     }
 
+    /// Whether it has both a scheme and a host.
+    pub fn has_host(&self) -> bool {
+        !self.scheme.is_empty() && !self.host.is_empty()
+    }
+
     /// The host without brackets, and the port.
     pub(crate) fn name_and_port(&self) -> (&str, &str) {
         let split = self.host.rsplit_once(':').filter(|(_, port)| is_port(port));

@@ -52,6 +52,7 @@ pub fn check_template(template: &str, given: &[Type]) -> Result<()> {
             Type::String => "sfexX".contains(verb),
             Type::Bytes => "sxX".contains(verb),
             Type::Bool => "sb".contains(verb),
+            Type::Object(_) | Type::Opaque(_) | Type::Optional(_) => false,
             _ => verb == 's',
         };
         if !fits {
