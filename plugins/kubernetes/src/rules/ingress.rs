@@ -102,11 +102,9 @@ fn backend(backend: &Field, findings: &mut Findings) {
             let port = service.field("port");
             let (name, number) = (port.field("name"), port.field("number"));
             match (is_empty(&name), is_empty(&number)) {
-                (true, true) => drop(findings.error(
-                    &port,
-                    codes::MISSING_FIELD,
-                    "needs a 'number' or a 'name'",
-                )),
+                (true, true) => {
+                    findings.error(&port, codes::MISSING_FIELD, "needs a 'number' or a 'name'");
+                }
                 (false, false) => findings.forbid(&name, "together with 'number'"),
                 (false, true) => address::port(&name, findings),
                 (true, false) => address::port(&number, findings),

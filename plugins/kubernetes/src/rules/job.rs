@@ -187,9 +187,9 @@ fn success_rule(rule: &Field, completions: i64, findings: &mut Findings) {
         Some(completions)
     };
     match listed {
-        None => drop(
-            findings.invalid(&indexes, "must be rising indexes below completions, like '0,2-4'"),
-        ),
+        None => {
+            findings.invalid(&indexes, "must be rising indexes below completions, like '0,2-4'");
+        }
         Some(_) if !indexes.is_set() && !count.is_set() => {
             findings.exactly_one(rule, &[indexes.key(), count.key()]);
         }

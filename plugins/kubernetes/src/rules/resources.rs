@@ -122,9 +122,9 @@ fn requirements(resources: &Field, findings: &mut Findings) {
                     format!("{relation} the limit '{limit}', but is {}", findings.show(&request));
                 findings.conflict(&request, &message);
             }
-            None if !flexible => drop(
-                findings.conflict(&request, "needs an equal limit, as it cannot be overcommitted"),
-            ),
+            None if !flexible => {
+                findings.conflict(&request, "needs an equal limit, as it cannot be overcommitted");
+            }
             _ => {}
         }
     }

@@ -1,8 +1,11 @@
 //! The plugin's tests, in one binary. Verdicts are those of kube-apiserver 1.34.
 
 mod admission;
+mod builtin;
 mod custom;
 mod files;
+mod pods;
+mod updates;
 
 use vetbox_sdk::{Report, Request};
 

@@ -72,7 +72,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn finish_key(&mut self, token: Token, properties: Properties) -> Parsed<Key> {
         match token {
-            Token::Scalar(Scalar { text, span, plain: true }) if text == "<<" => {
+            Token::Scalar(Scalar { text, span, plain: true })
+                if text == "<<" && !properties.any() =>
+            {
                 Ok(Key { name: None, span })
             }
             _ => {
@@ -108,7 +110,13 @@ impl Parser<'_> {
 
     /// Adds the entries of a `<<` key. Later entries win, so a list of mappings goes in backwards.
     fn merge(&mut self, value: &Node, at: usize) -> Parsed<()> {
-        let sources = if value.is_list() { value.items() } else { std::slice::from_ref(value) };
+        let bytes = self.bytes;
+        let is_alias = |node: &Node| bytes.get(node.span.start as usize) == Some(&b'*');
+        let sources = if value.is_list() && !is_alias(value) {
+            value.items()
+        } else {
+            std::slice::from_ref(value)
+        };
         for source in sources.iter().rev() {
             if !source.is_map() {
                 let message = format!("'<<' cannot merge {}", source.type_name());
@@ -116,7 +124,12 @@ impl Parser<'_> {
             }
             for entry in source.entries() {
                 self.builder.merged.push(self.builder.entries.len());
-                self.builder.push_entry(entry.clone(), at)?;
+                let mut entry = entry.clone();
+                // As for any alias, a fault belongs where the value is used.
+                if is_alias(source) {
+                    (entry.key_span, entry.value.span) = (source.span, source.span);
+                }
+                self.builder.push_entry(entry, at)?;
             }
         }
         Ok(())

@@ -57,7 +57,17 @@ pub(crate) fn parse(
         aliased: 0,
     };
     let root = parser.block_node(-1, block::Position::Item)?;
-    Ok((root, parser.leftover()))
+    match parser.leftover() {
+        Some(rest) if !root.is_map() => {
+            let message = format!("more text follows a document that is {}", root.type_name());
+            fail(
+                rest.start as usize,
+                message,
+                "check the lines above for a missing ':' or a stray '-'",
+            )
+        }
+        rest => Ok((root, rest)),
+    }
 }
 
 fn refuse_control_characters(text: &str, offset: usize) -> Parsed<()> {
