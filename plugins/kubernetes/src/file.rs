@@ -62,7 +62,8 @@ fn is_manifest(manifest: &Manifest, text: &str) -> bool {
     !manifest.lists.is_empty()
         || manifest.objects.iter().any(|object| !is_tool_config(object))
         || manifest.strays.iter().any(is_incomplete_object)
-        || (!manifest.errors.is_empty() && looks_like_manifest(text))
+        || (!(manifest.errors.is_empty() && manifest.dropped.is_empty())
+            && looks_like_manifest(text))
 }
 
 fn is_tool_config(object: &Object) -> bool {

@@ -18,6 +18,11 @@ pub fn check(metadata: &Field, rule: Name, namespaced: bool, findings: &mut Find
             .error(&name, codes::MISSING_FIELD, "is required")
             .help("set 'name' or 'generateName'");
     }
+    check_unnamed(metadata, rule, namespaced, findings);
+}
+
+/// Like [`check`], for an object that may go without a name.
+pub fn check_unnamed(metadata: &Field, rule: Name, namespaced: bool, findings: &mut Findings) {
     check_names(metadata, rule, findings);
     // The server clears the namespace of an object that has none.
     if namespaced {
@@ -28,10 +33,8 @@ pub fn check(metadata: &Field, rule: Name, namespaced: bool, findings: &mut Find
 
 /// Checks the metadata of an object inside another, which needs no name.
 pub fn check_embedded(metadata: &Field, findings: &mut Findings) {
-    check_names(metadata, Name::PathSegment, findings);
-    findings.optional_name(&metadata.field("namespace"), Name::DnsLabel);
+    check_unnamed(metadata, Name::PathSegment, true, findings);
     findings.at_least(&metadata.field("generation"), 0);
-    check_common(metadata, findings);
 }
 
 fn check_names(metadata: &Field, rule: Name, findings: &mut Findings) {

@@ -22,7 +22,7 @@ START_SECONDS = 180
 STATEFUL_PLUGINS = "NamespaceLifecycle,ServiceAccount,Priority,RuntimeClass"
 # With a single error, kubectl does not name the file, so every batch gets two more.
 DECOY = "{apiVersion: v1, kind: ConfigMap, metadata: {name: decoy}, decoy: 1}"
-NEW_ERROR = re.compile(r"^(?=error|Error from server|resource mapping|unable to|Warning)", re.M)
+FILE_NAME = re.compile(r"/case-(\d+)\.yaml")
 
 
 def program(name: str) -> str:
@@ -58,13 +58,11 @@ class Cluster:
         if alone:
             return [done.stderr.strip() if done.returncode else ""]
         reasons = [""] * (len(manifests) + 2)
-        for error in NEW_ERROR.split(done.stderr):
-            if named := re.search(r"case-(\d+)\.yaml", error):
-                reasons[int(named[1])] += error.replace(batch, "").strip()
-            elif error.strip() and not error.startswith("Warning"):
-                reasons[-1] = ""
-                break
-        if not (reasons[-1] and reasons[-2]):
+        parts = FILE_NAME.split(done.stderr)
+        for index, reason in zip(parts[1::2], parts[2::2], strict=True):
+            reasons[int(index)] = reason.split("\n")[0].strip('": ') or "refused"
+        # An error that names no file shows as a manifest that was neither refused nor applied.
+        if len(done.stdout.splitlines()) < reasons.count(""):
             half = len(manifests) // 2
             return self.refusals(verb, manifests[:half]) + self.refusals(verb, manifests[half:])
         return reasons[:-2]

@@ -118,7 +118,7 @@ def report(cases: Sequence[Case], theirs: Sequence[str], ours: Sequence[str]) ->
             false_refusals += bool(vetbox)
             misses[case.kind] += bool(server)
             (CACHE / f"{case.key[:8]}.yaml").write_bytes(case.text.encode())
-            reason = " ".join(re.sub(r'^.*?case-\d+\.yaml"?:? ', "", server or vetbox).split())[:240]
+            reason = " ".join((server or vetbox).split())[:240]
             print(f"{'FALSE REFUSAL' if vetbox else 'miss'} {case.key[:8]}{' (update)' * bool(case.stored)}: {reason}")
     agreed = len(cases) - false_refusals - misses.total()
     print(f"{agreed} of {len(cases)} agree ({agreed / len(cases):.1%}); the server refuses {sum(map(bool, theirs))}")

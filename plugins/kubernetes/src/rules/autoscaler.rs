@@ -22,11 +22,13 @@ pub fn check(spec: &Field, old: &Node, findings: &mut Findings) {
     let target = spec.field("scaleTargetRef");
     reference(&target, findings);
     let version = target.field("apiVersion");
+    let is_kept =
+        !old.is_null() && old["spec"]["scaleTargetRef"]["apiVersion"].text() == version.text();
     let has_group = version
         .text()
         .split_once('/')
         .is_some_and(|(group, rest)| !group.is_empty() && !rest.contains('/'));
-    if !has_group && target["kind"].text() != "ReplicationController" && old.is_null() {
+    if !has_group && target["kind"].text() != "ReplicationController" && !is_kept {
         findings.invalid(&version, "must name a group and version").help("write it like 'apps/v1'");
     }
     spec.field("metrics").each().for_each(|item| metric(&item, findings));

@@ -21,17 +21,27 @@ pub fn check_all(spec: &Field, pod: &Pod, findings: &mut Findings) {
     let (mut names, mut host_ports) = (BTreeSet::new(), HostPorts::new());
     for container in containers.each() {
         findings.unique(&container.field("name"), container.node()["name"].text(), &mut names);
-        findings.forbid_set(&container.field("restartPolicy"), "outside initContainers");
+        dropped_restart_policy(&container.field("restartPolicy"), findings);
         check(&container, true, pod, findings);
         ports(&container, pod.host_network, &mut host_ports, findings);
     }
     for container in init_containers.each() {
         findings.unique(&container.field("name"), container.node()["name"].text(), &mut names);
         let policy = container.field("restartPolicy");
-        findings.choice_if_set(&policy, &["Always"]);
-        check(&container, policy.is_set(), pod, findings);
+        let is_sidecar = policy.text() == "Always";
+        if !is_sidecar {
+            dropped_restart_policy(&policy, findings);
+        }
+        check(&container, is_sidecar, pod, findings);
         // Init containers run one by one, so each may take the same host port.
         ports(&container, false, &mut HostPorts::new(), findings);
+    }
+}
+
+fn dropped_restart_policy(policy: &Field, findings: &mut Findings) {
+    if policy.is_set() {
+        let help = "set it on the pod; only an init container takes one, and only 'Always'";
+        findings.warning(policy, codes::INEFFECTIVE_VALUE, "is dropped by the server").help(help);
     }
 }
 

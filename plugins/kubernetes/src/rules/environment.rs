@@ -59,10 +59,6 @@ pub fn variables(variables: &Field, findings: &mut Findings) {
 }
 
 fn value_source(source: &Field, findings: &mut Findings) {
-    // `fileKeyRef` works where its feature is on.
-    if source["fileKeyRef"].is_map() {
-        return;
-    }
     match findings
         .exactly_one(source, &["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"])
     {

@@ -45,7 +45,12 @@ pub fn check(kind: &Kind, object: &Object, stored: Option<&Object>, findings: &m
     let root = &object.field();
     let (metadata, spec) = (&root.field("metadata"), &root.field("spec"));
     let old = stored.map_or(Node::NULL, |stored| &stored.root);
-    metadata::check(metadata, name_rule(kind.name), kind.namespaced, findings);
+    // The server makes up a name for a LimitRange that has none.
+    if kind.name == "LimitRange" && metadata["name"].text().is_empty() {
+        metadata::check_unnamed(metadata, Name::Subdomain, true, findings);
+    } else {
+        metadata::check(metadata, name_rule(kind.name), kind.namespaced, findings);
+    }
     if has_standard_finalizers(kind) {
         standard_finalizers(&metadata.field("finalizers"), findings);
     }

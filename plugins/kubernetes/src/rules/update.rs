@@ -58,6 +58,11 @@ pub fn check(kind: &Kind, object: &Object, stored: &Object, findings: &mut Findi
         "PersistentVolumeClaim" => claim(&spec, &old, stored, findings),
         "PersistentVolume" => {
             fixed(&spec, old_spec, &["volumeMode"], Exactly, findings);
+            // Its labels may move from their beta names to the final ones.
+            let affinity = &old_spec["nodeAffinity"];
+            if !affinity.is_null() && !affinity.to_string().contains("beta.kubernetes.io/") {
+                unchanged(&spec.field("nodeAffinity"), affinity, Exactly, findings);
+            }
             for (source, _) in volume::SOURCES.iter().filter(|(source, _)| *source != "csi") {
                 fixed(&spec, old_spec, &[source], Exactly, findings);
             }
@@ -184,14 +189,12 @@ fn sealed(root: &Field, old: &Node, findings: &mut Findings) {
         return;
     }
     unchanged(&root.field("immutable"), &old["immutable"], Compare::Exactly, findings);
-    let differs = |name: &&str| match findings.is_secret() {
-        true => !is_empty(&root[name]) && config::secret_values(root) != config::secret_values(old),
-        false => root[name] != old[name],
+    let changed = match findings.is_secret() {
+        true if config::secret_values(root) == config::secret_values(old) => None,
+        true => Some(if root["stringData"].is_null() { "data" } else { "stringData" }),
+        false => ["data", "binaryData"].into_iter().find(|name| root[name] != old[name]),
     };
-    let emptied = findings.is_secret() && config::secret_values(root) != config::secret_values(old);
-    if let Some(name) =
-        ["data", "binaryData", "stringData"].into_iter().find(differs).or(emptied.then_some("data"))
-    {
+    if let Some(name) = changed {
         findings
             .error(
                 &root.field(name),
@@ -275,6 +278,12 @@ fn claim(spec: &Field, old: &Node, stored: &Object, findings: &mut Findings) {
         unchanged(&spec.field(name), &old_spec[name], Compare::WhereSet, findings);
     }
     let resources = spec.field("resources");
+    unchanged(
+        &resources.field("limits"),
+        &old_spec["resources"]["limits"],
+        Compare::Exactly,
+        findings,
+    );
     let requests = resources.field("requests");
     let size = requests.field("storage");
     let old_size = &old_spec["resources"]["requests"]["storage"];

@@ -90,6 +90,7 @@ fn a_secret_is_neither_quoted_nor_shown() {
 #[test]
 fn every_code_is_documented() {
     let codes = include_str!("../../src/codes.rs").split('"').skip(1).step_by(2);
-    let undocumented = |code: &&str| !include_str!("../../plugin.toml").contains(&format!("[rules.\"{code}\"]"));
+    let undocumented =
+        |code: &&str| !include_str!("../../plugin.toml").contains(&format!("[rules.\"{code}\"]"));
     assert_eq!(codes.filter(undocumented).collect::<Vec<_>>(), [""; 0]);
 }

@@ -11,7 +11,9 @@ fn update(kind: &str, old: &str, new: &str) {
 
 #[test]
 fn only_the_stored_folder_holds_earlier_versions() {
-    let secret = |kind: &str| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: a}}, type: {kind}}}");
+    let secret = |kind: &str| {
+        format!("{{apiVersion: v1, kind: Secret, metadata: {{name: a}}, type: {kind}}}")
+    };
     check_with(&secret("new"), &[("old.yaml", &secret("old"))]);
     check_with(&(secret("new") + " #! immutable-field"), &[("stored/old.yaml", &secret("old"))]);
 }
@@ -19,7 +21,8 @@ fn only_the_stored_folder_holds_earlier_versions() {
 #[test]
 fn defaults_and_notation_are_no_change() {
     let spec = |policy: &str, size: &str| {
-        format!("spec:
+        format!(
+            "spec:
   selector: {{matchLabels: {{a: b}}}}
   template: {{metadata: {{labels: {{a: b}}}}, spec: {{containers: [{{name: a, image: a}}]}}}}
   podManagementPolicy: {policy}
@@ -29,10 +32,15 @@ fn defaults_and_notation_are_no_change() {
       accessModes: [ReadWriteOnce]
       resources:
         requests:
-          storage: {size}")
+          storage: {size}"
+        )
     };
     update("StatefulSet", &spec("OrderedReady", "1Gi"), &spec("", "1073741824"));
-    update("StatefulSet", &spec("", "1Gi"), &spec("Parallel #! immutable-field", "2Gi #! immutable-field"));
+    update(
+        "StatefulSet",
+        &spec("", "1Gi"),
+        &spec("Parallel #! immutable-field", "2Gi #! immutable-field"),
+    );
 }
 
 #[test]
@@ -55,7 +63,11 @@ fn what_the_cluster_filled_in_may_be_left_out() {
 
 #[test]
 fn a_claim_can_only_grow() {
-    let claim = |size: &str| format!("spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}}}}}}");
+    let claim = |size: &str| {
+        format!(
+            "spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}}}}}}"
+        )
+    };
     update("PersistentVolumeClaim", &claim("2Gi"), &claim("3Gi"));
     update("PersistentVolumeClaim", &claim("2Gi"), &(claim("1Gi") + " #! immutable-field"));
     let pending = claim("2Gi") + "\nstatus: {phase: Pending}";
