@@ -1,6 +1,7 @@
 """Builds the Dockerfile with buildah around $VETBOX, and runs it as the Helm values say.
 
-It needs root, buildah and PyYAML, but no registry: the base image is made of this machine's glibc.
+It needs root, buildah, PyYAML and Rust, but no image registry:
+the base image is made of this machine's glibc.
 Run it from the repository's root: PYTHONPATH=tests/support python3 tests/image/run.py
 """
 
@@ -111,6 +112,16 @@ def check_nothing_is_writable(client: wire.Client) -> None:
         assert status.st_uid == 0 and not status.st_mode & 0o022, f"the server can write {path}"
 
 
+def build_third_party_plugin(folder: Path) -> Path:
+    """The starter plugin, which refuses a repeated key, made to claim map files."""
+    subprocess.run([wire.VETBOX, "plugin", "new", "maps"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    manifest = folder / "maps/plugin.toml"
+    manifest.write_text(re.sub(r"(?m)^files = .*", 'files = ["*.map"]', manifest.read_text()))
+    environment = os.environ | {"CARGO_TARGET_DIR": str(wire.ROOT / "target/image-plugin")}
+    subprocess.run([wire.VETBOX, "plugin", "build"], cwd=manifest.parent, env=environment, check=True)
+    return manifest.parent
+
+
 def main() -> None:
     if os.geteuid() != 0 or not shutil.which("buildah"):
         sys.exit("this test needs root and buildah")
@@ -126,8 +137,16 @@ def main() -> None:
         with run_sidecar(buildah, "vetbox", folder) as client:
             check_verdicts(client)
             check_nothing_is_writable(client)
-            assert precompiled_plugins(client), "the server did not use the precompiled plugins"
-    print(f"the image serves as uid {USER} from precompiled plugins")
+            bundled = precompiled_plugins(client)
+            assert bundled, "the server did not use the precompiled plugins"
+
+        buildah.build("extended", EXAMPLES / "haptic/plugin.Dockerfile", build_third_party_plugin(folder))
+        with run_sidecar(buildah, "extended", folder, "--plugins=/opt/vetbox/plugins") as client:
+            check_verdicts(client)
+            reply = client.ask(wire.request({"host.map": "A=1\nA=2\n"}))
+            assert any("[maps/" in error["message"] for error in reply["errors"]), reply
+            assert len(precompiled_plugins(client) - bundled) == 1, "the added plugin was not precompiled"
+    print(f"the image serves as uid {USER} from precompiled plugins, a third party's too")
 
 
 if __name__ == "__main__":

@@ -77,8 +77,9 @@ impl<'r> Wafs<'r> {
         {
             let block = Block::new(waf, directives, findings.file);
             block.check_escapes(findings);
-            if sources.file.is_none() {
-                block.check_engine_order(findings);
+            if text.contains('\0') {
+                // That has been reported, and Coraza never sees such a block.
+                return;
             }
             for finding in self.checker.check(text) {
                 self.report(&block, finding, findings);
@@ -150,16 +151,6 @@ impl<'a> Block<'a> {
         self.map.get_or_init(|| SourceMap::new(self.text, self.string.span())).span(decoded)
     }
 
-    fn check_engine_order(&self, findings: &mut Findings) {
-        let Some(switch) = self.string.text().and_then(overridden_engine_switch) else { return };
-        let message = self.waf.prefix()
-            + "'SecRuleEngine On' is undone by '@coraza.conf-recommended', so nothing is blocked";
-        let (span, scope) = (self.span_of(switch), self.string.scope);
-        findings
-            .add(Severity::Warning, span, scope, "spoa-hub/engine-overridden", message)
-            .help("move it below that Include");
-    }
-
     fn raw(&self) -> &'a str {
         &self.text[self.string.span()]
     }
@@ -201,23 +192,4 @@ impl<'a> Block<'a> {
                 .help(format!("write '\\\\x{:02x}'", character as u32));
         }
     }
-}
-
-/// A `SecRuleEngine On` that the recommended settings later turn into `DetectionOnly` for good.
-fn overridden_engine_switch(directives: &str) -> Option<Range<usize>> {
-    let (mut next, mut switch) = (0, None);
-    for raw in directives.split_inclusive('\n') {
-        let (line, start) = (raw.trim(), next + raw.len() - raw.trim_start().len());
-        next += raw.len();
-        if line.eq_ignore_ascii_case("SecRuleEngine On") {
-            switch = Some(start..start + line.len());
-        } else if line.eq_ignore_ascii_case("Include @coraza.conf-recommended") {
-            return switch.filter(|_| {
-                // A `ctl` action or an operator's own file may switch it on again.
-                let rest = directives[next..].to_ascii_lowercase();
-                !rest.contains("ruleengine") && !rest.replace("include @", "").contains("include ")
-            });
-        }
-    }
-    None
 }

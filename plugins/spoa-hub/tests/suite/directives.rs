@@ -1,4 +1,4 @@
-use crate::{check, check_with, params};
+use crate::{check, check_with, params, run};
 
 fn top(directives: &str) -> String {
     params("coraza", &format!("directives = {directives}"))
@@ -58,14 +58,24 @@ fn escapes_that_toml_accepts_can_spoil_a_pattern() {
         ],
     );
     check(&rule(r"a§\x00"), &["error[spoa-hub/nul-character]"]);
+    check(&rule(r"a§\b"), &[r"TOML turns '\b' into that character, so write '\\b'"]);
 }
 
 #[test]
-fn the_recommended_settings_switch_blocking_off() {
-    let block = |mark: &str, rest: &str| {
-        top(&format!("'''\n  {mark}SecRuleEngine On\nInclude @coraza.conf-recommended\n{rest}'''"))
+fn a_quote_escaped_for_seclang_is_explained() {
+    let text = top("\"\"\"\nSecRule ARGS \"@contains a\\\"b\" \"id:1,deny\"\n\"\"\"");
+    let found = run(&text, &[]);
+    assert!(found[0].to_string().contains(r#"TOML turns '\"' into a bare quote"#), "{found:?}");
+}
+
+#[test]
+fn rule_ids_clash_within_an_application_only() {
+    let application = |name: &str, id: &str| {
+        format!(
+            "applications.{name}.directives = '''\nInclude @owasp_crs/*.conf\nSecAction \"id:{id}\"'''\n"
+        )
     };
-    check(&block("§", "Include @crs-setup.conf.example"), &["warning[spoa-hub/engine-overridden]"]);
-    check(&block("", "SecRuleEngine DetectionOnly"), &[]);
-    check_with(&block("", "Include /a.conf"), &[("/a.conf", "SecRuleEngine On")], &[]);
+    check(&params("coraza", &(application("a", "5001") + &application("b", "5001"))), &[]);
+    let found = run(&params("coraza", &application("a", "942100")), &[]);
+    assert_eq!(Vec::from_iter(found.iter().map(|one| &one.code)), ["seclang/duplicate-id"]);
 }
