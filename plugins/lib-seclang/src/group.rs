@@ -72,11 +72,7 @@ impl Index {
     }
 
     /// The rules whose ids are within `ids`.
-    #[inline]
     pub fn within(&self, ids: &RangeInclusive<i64>) -> &[(i64, usize)] {
-        if *ids.start() > 0 && (ids.end() < self.ids.start() || ids.start() > self.ids.end()) {
-            return &[];
-        }
         let rest = &self.rules[self.rules.partition_point(|(id, _)| id < ids.start())..];
         &rest[..rest.partition_point(|(id, _)| id <= ids.end())]
     }

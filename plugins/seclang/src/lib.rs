@@ -71,3 +71,92 @@ fn split(path: &str) -> (&str, &str) {
 }
 
 vetbox_sdk::export!(validate);
+
+#[cfg(test)]
+mod tests {
+    use vetbox_seclang_checker::CODES;
+
+    use super::*;
+
+    /// Each finding as `path:line code`. The result must be the same when each file is a batch.
+    fn check(files: &[(&str, &str)]) -> Vec<String> {
+        let run = |is_checked: &dyn Fn(&str) -> bool| {
+            let request = files.iter().fold(Request::new(), |request, &(path, text)| {
+                match is_checked(path) {
+                    true => request.with_file(path, text),
+                    false => request.with_data_file(path, text),
+                }
+            });
+            let report = request.run(validate).unwrap();
+            let found = report
+                .diagnostics()
+                .iter()
+                .map(|found| format!("{}:{} {}", found.path, found.start.line, found.code));
+            found
+                .chain(report.declined().iter().map(|path| format!("{path} declined")))
+                .collect::<Vec<_>>()
+        };
+        let is_claimed = |path: &str| !path.ends_with(".data");
+        let together = run(&is_claimed);
+        let mut apart: Vec<String> = files
+            .iter()
+            .flat_map(|(only, _)| run(&|path| path == *only && is_claimed(path)))
+            .collect();
+        apart.dedup();
+        assert_eq!(together, apart);
+        together
+    }
+
+    #[test]
+    fn a_file_may_rely_on_its_siblings_and_on_crs() {
+        let uses = "SecRuleUpdateTargetById 1 ARGS\nSecRuleUpdateTargetById 942100 ARGS\n\
+            SecRule ARGS \"@pmf a.data\" \"skipAfter:END\"\nSecRule ARGS \"@pmFromDataset set\"\n\
+            SecRuleUpdateTargetById 2 ARGS\nSecAction id:2";
+        let defines = "SecAction id:1\nSecMarker END\nSecDataset set `\na\n`";
+        assert_eq!(
+            check(&[("r/a.data", ""), ("r/a.seclang", uses), ("r/b.seclang", defines)]),
+            ["r/a.seclang:5 seclang/unknown-rule"]
+        );
+    }
+
+    #[test]
+    fn ids_clash_only_between_files_that_are_loaded_together() {
+        let paths = [
+            "a.seclang",
+            "b.seclang",
+            "r/REQUEST-901-A.conf",
+            "r/RESPONSE-950-B.conf",
+            "s/REQUEST-902-C.conf",
+        ];
+        assert_eq!(
+            check(&paths.map(|path| (path, "SecAction id:1"))),
+            ["r/RESPONSE-950-B.conf:1 seclang/duplicate-id"]
+        );
+    }
+
+    #[test]
+    fn an_included_file_is_reported_once() {
+        let files =
+            [("w/coraza.conf", "Include rules/*.seclang"), ("w/rules/a.seclang", "\nSecNope")];
+        assert_eq!(check(&files), ["w/rules/a.seclang:2 seclang/unknown-directive"]);
+    }
+
+    #[test]
+    fn a_web_servers_file_is_declined() {
+        let files = [
+            ("crs-empty.conf", "# nothing yet\n"),
+            ("modsecurity.conf", "modsecurity on;\ninclude a;\n"),
+        ];
+        assert_eq!(check(&files), ["modsecurity.conf declined"]);
+    }
+
+    #[test]
+    fn exactly_the_checkers_codes_are_documented() {
+        let headings = include_str!("../plugin.toml")
+            .lines()
+            .filter_map(|line| line.strip_prefix("[rules.\""));
+        let mut codes: Vec<String> = CODES.iter().map(|code| format!("{}\"]", code.name)).collect();
+        codes.sort();
+        assert_eq!(headings.collect::<Vec<_>>(), codes);
+    }
+}

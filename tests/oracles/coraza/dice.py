@@ -3,7 +3,14 @@
 import random
 from collections.abc import Callable, Sequence
 
-NOISE = [*"\"\"'',,::||//\\\\  !&@%{}()[]=;.-#`*+?^$<>0aZ_\t\n\b", "\\\n", "\r\n", "%{", "\\x", *"éK\u017f\u0130\u0131\xa0\ufeff"]
+NOISE = [
+    *"\"\"'',,::||//\\\\  !&@%{}()[]=;.-#`*+?^$<>0aZ_\t\n\b",
+    "\\\n",
+    "\r\n",
+    "%{",
+    "\\x",
+    *"éK\u017f\u0130\u0131\xa0\ufeff",
+]
 
 
 class Dice(random.Random):
@@ -36,7 +43,14 @@ class Dice(random.Random):
         at = self.choice(marks) + self.randint(0, 1) if marks and self.chance(0.6) else self.randint(0, len(text))
         head, tail = text[:at], text[at:]
         noise, length = self.choice(NOISE), self.randint(1, 12)
-        edits = [tail[1:], noise + tail, noise + tail[1:], tail[1:2] + tail[:1] + tail[2:], tail[length:], tail[:length] + tail]
+        edits = [
+            tail[1:],
+            noise + tail,
+            noise + tail[1:],
+            tail[1:2] + tail[:1] + tail[2:],
+            tail[length:],
+            tail[:length] + tail,
+        ]
         return head + self.choice(edits)
 
     def spoil(self, text: str) -> str:

@@ -38,7 +38,9 @@ def program(path: str) -> Iterator[Judge]:
         def judge(block: Block) -> dict[str, str]:
             assert process.stdin and process.stdout
             print(json.dumps(block), file=process.stdin, flush=True)
-            answer: dict[str, str] = json.loads(process.stdout.readline() or sys.exit(f"{path} died on {json.dumps(block)}"))
+            answer: dict[str, str] = json.loads(
+                process.stdout.readline() or sys.exit(f"{path} died on {json.dumps(block)}")
+            )
             return answer
 
         yield judge
@@ -54,7 +56,10 @@ def server() -> Iterator[Judge]:
             reply = client.ask(wire.request({"general/spoa-hub-config.toml": config}, block["files"]))
             errors = [error["message"] for error in reply["errors"]]
             is_verdict = all(re.search(r"\[seclang/[a-z-]+\]$", error) for error in errors)
-            return {"verdict": "failure" if not is_verdict else "reject" if errors else "accept", "error": "\n".join(errors)}
+            return {
+                "verdict": "failure" if not is_verdict else "reject" if errors else "accept",
+                "error": "\n".join(errors),
+            }
 
         yield judge
 

@@ -9,13 +9,51 @@ from dice import Dice
 from vocabulary import Vocabulary
 
 NUMBERS = ["1", "5", "9", "+7", "07", "403"]
-ODD_NUMBERS = ["", "0", "-1", "-0", "10", "1.5", "1k", "0x1", "1_0", " 1", "٣", "9223372036854775807", "9223372036854775808"]
+ODD_NUMBERS = [
+    "",
+    "0",
+    "-1",
+    "-0",
+    "10",
+    "1.5",
+    "1k",
+    "0x1",
+    "1_0",
+    " 1",
+    "٣",
+    "9223372036854775807",
+    "9223372036854775808",
+]
 SIZES = ["1", "131072", "131071", "13107200", "134217728", "134217729", "1073741824", "1073741825", "0", "-1"]
 TEXTS = ["a", "admin", "a b", "%{tx.a}", "x%{MATCHED_VAR}y", "100%", "%{rule.msg}", "%{TX.a-b[0]}", "é", "a\\'b", "%{"]
-ODD_TEXTS = ["", "%{}", "%{tx.}", "%{tx", "%{nope}", "%{tx:a}", "%{a%{tx.a}", "%{tx.%{tx.a}}", "%{.a}", "''", "it's", "%{tx.é}"]
+ODD_TEXTS = [
+    "",
+    "%{}",
+    "%{tx.}",
+    "%{tx",
+    "%{nope}",
+    "%{tx:a}",
+    "%{a%{tx.a}",
+    "%{tx.%{tx.a}}",
+    "%{.a}",
+    "''",
+    "it's",
+    "%{tx.é}",
+]
 TAGS = ["red", "blue", "a b"]
 URLS = ["/var/log/a", "https://h:8/a?%zz", "h:x", "http://[::1]/", "http://u:p@é/%41", "//h", "mailto:%"]
-ODD_URLS = [":a", "http://h:x/", "http://a b/", "/%zz", "1:2", "http://[h]/", "http://%41/", "http://a^@h", "/a#%", "http://[::1"]
+ODD_URLS = [
+    ":a",
+    "http://h:x/",
+    "http://a b/",
+    "/%zz",
+    "1:2",
+    "http://[h]/",
+    "http://%41/",
+    "http://a^@h",
+    "/a#%",
+    "http://[::1",
+]
 COLLECTIONS = ["ARGS", "ARGS_NAMES", "ARGS_GET", "TX", "REQUEST_HEADERS", "REQUEST_COOKIES", "XML", "JSON", "FILES"]
 SETTINGS = {
     "access$|prefilter|errors$": ["On", "Off"],
@@ -56,9 +94,21 @@ class Generator:
         return {"directives": text + dice.choice(["\n", ""]), "files": self.files}
 
     def story(self, depth: int = 2) -> str:
-        makers = [self.simple_rule, self.rule, self.edit, self.setting, self.defaults, self.marker, self.dataset, self.rule_group]
+        makers = [
+            self.simple_rule,
+            self.rule,
+            self.edit,
+            self.setting,
+            self.defaults,
+            self.marker,
+            self.dataset,
+            self.rule_group,
+        ]
         weights = [30, 8, 22, 5, 6, 4, 3, 6, 8 * bool(depth)]
-        lines = [self.dice.choices([*makers, lambda: self.include(depth - 1)], weights)[0]() for _ in range(self.dice.randint(1, 6))]
+        lines = [
+            self.dice.choices([*makers, lambda: self.include(depth - 1)], weights)[0]()
+            for _ in range(self.dice.randint(1, 6))
+        ]
         if self.dice.chance(0.12):
             lines.insert(0, "SecIgnoreRuleCompilationErrors On")
             lines.append(f"SecIgnoreRuleCompilationErrors Off\n{self.edit()}\n{self.simple_rule()}")
@@ -69,7 +119,10 @@ class Generator:
         before = self.story(0) if dice.chance(0.3) else ""
         self.has_crs = True
         one = f"@owasp_crs/{dice.choice(self.words.crs_files)}"
-        rules = dice.pick(["@owasp_crs/*.conf", one, one, "@owasp_crs/RES*-95[0-4]-?*.conf"], ["@*", "@owasp_crs/*", "LICENSE", f"/a/{one}"])
+        rules = dice.pick(
+            ["@owasp_crs/*.conf", one, one, "@owasp_crs/RES*-95[0-4]-?*.conf"],
+            ["@*", "@owasp_crs/*", "LICENSE", f"/a/{one}"],
+        )
         names = [name for name in ["@coraza.conf-recommended", "@crs-setup.conf.example"] if dice.chance(0.6)]
         includes = [f"Include {dice.spoil(name)}" for name in [*names, rules]]
         return "\n".join([before, *includes, dice.several(self.edit, 2, "\n"), self.story(0)])
@@ -80,7 +133,9 @@ class Generator:
         self.files[name] = ""
         self.files[name] = self.story(depth)
         sound = [name, name, f'"{name}"', name.replace(".conf", ".*"), name.replace("/w/", "/w/x/..//"), f" {name}"]
-        return "Include " + dice.pick(sound, ["/w/*.conf", "/w/*/*", name[3:], "*.conf", "/w/[0-9*", "/w/[^1]*", "/w", "", dice.mutate(name)])
+        return "Include " + dice.pick(
+            sound, ["/w/*.conf", "/w/*/*", name[3:], "*.conf", "/w/[0-9*", "/w/[^1]*", "/w", "", dice.mutate(name)]
+        )
 
     def new_id(self) -> str:
         if self.dice.chance(0.06):
@@ -91,15 +146,30 @@ class Generator:
     def old_id(self) -> str:
         if self.has_crs and self.dice.chance(0.8):
             return self.dice.choice(self.words.crs_ids)
-        return self.dice.choice(self.ids) if self.ids and self.dice.chance(0.9) else self.dice.choice(["0", "7", "200000"])
+        return (
+            self.dice.choice(self.ids) if self.ids and self.dice.chance(0.9) else self.dice.choice(["0", "7", "200000"])
+        )
 
     def simple_rule(self) -> str:
         dice = self.dice
-        extras = [f"tag:'{dice.choice(TAGS)}'", f"msg:'{dice.choice(TAGS)}'", f"phase:{dice.randint(1, 5)}", "skipAfter:END"]
-        actions = [f"id:{self.new_id()}", *dice.sample(extras, dice.randint(0, 4)), dice.pick(["deny", "block", "log"], ["block:1", "nope"])]
-        test = dice.pick(['ARGS "@rx a"', 'ARGS "@pm admin"'], ['ARGS:/admin/ "a"', 'ARGS "@pm \\xff"', 'ARGS "\\xff"', 'NOPE "a"'])
+        extras = [
+            f"tag:'{dice.choice(TAGS)}'",
+            f"msg:'{dice.choice(TAGS)}'",
+            f"phase:{dice.randint(1, 5)}",
+            "skipAfter:END",
+        ]
+        actions = [
+            f"id:{self.new_id()}",
+            *dice.sample(extras, dice.randint(0, 4)),
+            dice.pick(["deny", "block", "log"], ["block:1", "nope"]),
+        ]
+        test = dice.pick(
+            ['ARGS "@rx a"', 'ARGS "@pm admin"'], ['ARGS:/admin/ "a"', 'ARGS "@pm \\xff"', 'ARGS "\\xff"', 'NOPE "a"']
+        )
         if dice.chance(0.2):
-            link = dice.pick(['ARGS "b"', 'TX "b" "t:none"'], ['TX "b" "chain"', 'TX "b" "pass"', 'TX "b" "id:7"', 'TX "("'])
+            link = dice.pick(
+                ['ARGS "b"', 'TX "b" "t:none"'], ['TX "b" "chain"', 'TX "b" "pass"', 'TX "b" "id:7"', 'TX "("']
+            )
             return f'SecRule {test} "{",".join(actions)},chain"' + (f"\nSecRule {link}" if dice.chance(0.8) else "")
         return dice.choice([f"SecRule {test}", "SecAction"]) + f' "{",".join(actions)}"'
 
@@ -110,13 +180,28 @@ class Generator:
         return "SecMarker " + self.dice.pick(["END", '"END"', "a b"], ["", '""', '"""'])
 
     def dataset(self) -> str:
-        body = self.dice.pick(["`\n10.0.0.1\nb\n`", "`\n# none\n`", "word"], ["`\na", "", "`a`", "`\na\n` x", "`\na \\\n`\\\nb"])
+        body = self.dice.pick(
+            ["`\n10.0.0.1\nb\n`", "`\n# none\n`", "word"], ["`\na", "", "`a`", "`\na\n` x", "`\na \\\n`\\\nb"]
+        )
         return f"SecDataset {self.dice.choice(['set', 'admin'])} {body}"
 
     def defaults(self) -> str:
         dice = self.dice
-        extras = ["log", "status:403", "status:x", "chain", "ctl:ruleEngine=On", "setvar:ip.a=1", "block:1", "redirect", self.action()]
-        actions = [dice.pick([f"phase:{dice.randint(1, 5)}"], ["log", "phase:0"]), dice.pick(["pass", "deny", "block"], ["log"])]
+        extras = [
+            "log",
+            "status:403",
+            "status:x",
+            "chain",
+            "ctl:ruleEngine=On",
+            "setvar:ip.a=1",
+            "block:1",
+            "redirect",
+            self.action(),
+        ]
+        actions = [
+            dice.pick([f"phase:{dice.randint(1, 5)}"], ["log", "phase:0"]),
+            dice.pick(["pass", "deny", "block"], ["log"]),
+        ]
         return f'SecDefaultAction "{",".join(actions + dice.sample(extras, dice.choice([0, 0, 1, 2])))}"'
 
     def edit(self) -> str:
@@ -125,11 +210,15 @@ class Generator:
         def ids() -> str:
             low = self.old_id()
             sound = [low, low, f"{low}-{int(low) + dice.choice([0, 9, 999])}"]
-            return dice.pick(sound, [f"-{low}", f"{low}-", f"{low}-1", f"+{low}", f'"{low}"', f"{low},1", "0--0", "0-999999", "x"])
+            return dice.pick(
+                sound, [f"-{low}", f"{low}-", f"{low}-1", f"+{low}", f'"{low}"', f"{low},1", "0--0", "0-999999", "x"]
+            )
 
         tag = dice.choice(self.words.crs_tags if self.has_crs else TAGS)
         message = dice.choice(self.words.crs_messages if self.has_crs else TAGS)
-        change = dice.choice([self.action(), "chain", f"id:{self.new_id()}", "tag:red", "msg:red", "deny,status:403", "block:1"])
+        change = dice.choice(
+            [self.action(), "chain", f"id:{self.new_id()}", "tag:red", "msg:red", "deny,status:403", "block:1"]
+        )
         quote = dice.pick(['"', ""], ["'", '""'])
         edits = [
             f"SecRuleRemoveById {dice.several(ids, 3, ' ')}",
@@ -144,9 +233,14 @@ class Generator:
     def setting(self) -> str:
         dice = self.dice
         name = dice.choice(self.words.directives)
-        values = next((values for key, values in SETTINGS.items() if re.search(key, name)), ["word", "/a b", "^5", "admin", "1"])
+        values = next(
+            (values for key, values in SETTINGS.items() if re.search(key, name)), ["word", "/a b", "^5", "admin", "1"]
+        )
         value = dice.pick([dice.name(values)], [*ODD_NUMBERS, "On", patterns.pattern(dice)])
-        layout = dice.pick(["{} {}", '{} "{}"', " {} {} ", "{} \\\n {}"], ["{}  {}", "{}\t{}", "{} '{}'", "{} {} # a", '{} ""{}"', "{}\\\n {}", "{} {}\\"])
+        layout = dice.pick(
+            ["{} {}", '{} "{}"', " {} {} ", "{} \\\n {}"],
+            ["{}  {}", "{}\t{}", "{} '{}'", "{} {} # a", '{} ""{}"', "{}\\\n {}", "{} {}\\"],
+        )
         follower = {"secauditlog": "SecAuditLogType https", "secuploadkeepfiles": "SecUploadDir /a"}.get(name, "")
         return layout.format(dice.name([name]), value) + (f"\n{follower}" if dice.chance(0.6) else "")
 
@@ -166,9 +260,27 @@ class Generator:
         separator = dice.pick([",", ", ", ",\\\n    "], [",,", " ", ";", ",\n", "\\,", ",\\\n# note\n"])
         actions = f"id:{self.new_id()}{separator}{dice.several(self.action, 4, separator)}"
         if dice.chance(0.2):
-            return dice.spoil(dice.pick(['SecAction "{}"', "SecAction {}", "secaction '{}'"], ['SecAction  "{}"', 'SecAction "{}', 'SecAction "{}" ""']).format(actions))
-        sound = ['SecRule {} "{}" "{}"', 'SecRule  {}  "{}"  "{}"', 'SecRule {} \\\n "{}" \\\n "{}"', 'SECRULE {} "{}""{}"', 'SecRule {} "{}"']
-        odd = ['SecRule "{}" "{}" "{}"', 'SecRule {} {} "{}"', 'SecRule {} "{}" {}', "SecRule {} '{}' '{}'", 'SecRule {}\t"{}" "{}"', 'SecRule {} "{}" ""']
+            return dice.spoil(
+                dice.pick(
+                    ['SecAction "{}"', "SecAction {}", "secaction '{}'"],
+                    ['SecAction  "{}"', 'SecAction "{}', 'SecAction "{}" ""'],
+                ).format(actions)
+            )
+        sound = [
+            'SecRule {} "{}" "{}"',
+            'SecRule  {}  "{}"  "{}"',
+            'SecRule {} \\\n "{}" \\\n "{}"',
+            'SECRULE {} "{}""{}"',
+            'SecRule {} "{}"',
+        ]
+        odd = [
+            'SecRule "{}" "{}" "{}"',
+            'SecRule {} {} "{}"',
+            'SecRule {} "{}" {}',
+            "SecRule {} '{}' '{}'",
+            'SecRule {}\t"{}" "{}"',
+            'SecRule {} "{}" ""',
+        ]
         prelude = self.dataset() + "\n" if dice.chance(0.1) else ""
         return prelude + dice.spoil(dice.pick(sound, odd).format(self.variables(), self.operator(), actions))
 
@@ -180,7 +292,22 @@ class Generator:
             if dice.chance(0.5):
                 return mark + dice.name(self.words.variables) + (":a" if dice.chance(0.1) else "")
             regex = patterns.pattern(dice, 0)
-            odd = ["", "'a'", f"'/{regex}/'", "'a", f"/{regex}", f"a/{regex}/", f"/{regex}/i", "//", "/", "/é", "/a\\/", "/*//", "/a/é", "a'/(/"]
+            odd = [
+                "",
+                "'a'",
+                f"'/{regex}/'",
+                "'a",
+                f"/{regex}",
+                f"a/{regex}/",
+                f"/{regex}/i",
+                "//",
+                "/",
+                "/é",
+                "/a\\/",
+                "/*//",
+                "/a/é",
+                "a'/(/",
+            ]
             return f"{mark}{dice.name(COLLECTIONS)}:{dice.pick(['a', 'User-Agent', '/^a|b/', '/admin/', f'/{regex}/'], odd)}"
 
         return dice.spoil(dice.several(target, 3, "|"))
@@ -188,13 +315,21 @@ class Generator:
     def operator(self) -> str:
         dice = self.dice
         name = dice.choice(self.words.operators)
-        return dice.pick(["@", "!@"], ["", "!", "! @", " @", "@@"]) + dice.name([name]) + dice.pick([" "], ["  ", "\t", "\t ", ""]) + self.argument(name)
+        return (
+            dice.pick(["@", "!@"], ["", "!", "! @", " @", "@@"])
+            + dice.name([name])
+            + dice.pick([" "], ["  ", "\t", "\t ", ""])
+            + self.argument(name)
+        )
 
     def argument(self, operator: str) -> str:
         dice = self.dice
         if operator.endswith(("File", "pmf", "MatchF")):
             self.files["/w/a.data"] = dice.choice(["", "a\n", "# a\n\n10.0.0.0/8\n"])
-            return dice.pick(["/w/a.data", "@owasp_crs/ssrf.data", "w/a.data"], ["a.data", "../a.data", "/w", "", "/w/*", "/x/@owasp_crs/ssrf.data"])
+            return dice.pick(
+                ["/w/a.data", "@owasp_crs/ssrf.data", "w/a.data"],
+                ["a.data", "../a.data", "/w", "", "/w/*", "/x/@owasp_crs/ssrf.data"],
+            )
         if operator == "validateSchema":
             name = f"/w/{len(self.files)}.{dice.pick(['json', 'JSON'], ['xsd'])}"
             self.files[name] = dice.spoil(json.dumps(self.schema(2)))
@@ -204,9 +339,15 @@ class Generator:
             "pmFromDataset": (["set", "admin"], ["", "SET"]),
             "ipMatchFromDataset": (["set", "admin"], ["", "SET"]),
             "ipMatch": (["10.0.0.1,::1/64", "junk"], [""]),
-            "validateByteRange": (["1-255", "9, 10,32-126", "9-1", "+1", "0--0", ""], ["256", "-1", "1-", "1,,2", "1 - 2", "a", "1-2-3"]),
+            "validateByteRange": (
+                ["1-255", "9, 10,32-126", "9-1", "+1", "0--0", ""],
+                ["256", "-1", "1-", "1,,2", "1 - 2", "a", "1-2-3"],
+            ),
             "validateNid": (["cl \\d+", "us admin", f"us {patterns.pattern(dice, 0)}"], ["us", "de a", "US a", ""]),
-            "restpath": (["/a/{id}", "/{a}/{a}", "/a{}", "admin", "/a{2}", ""], ["/{a-b}", "/{a", "/{{a}}", "\\/{a}", "/(", "{}{a}", "[{a}]", "\\{a}"]),
+            "restpath": (
+                ["/a/{id}", "/{a}/{a}", "/a{}", "admin", "/a{2}", ""],
+                ["/{a-b}", "/{a", "/{{a}}", "\\/{a}", "/(", "{}{a}", "[{a}]", "\\{a}"],
+            ),
         }.get(operator, (TEXTS + NUMBERS, ODD_TEXTS))
         return dice.pick(sound, odd)
 
@@ -222,19 +363,35 @@ class Generator:
         name = dice.choice([*self.words.actions, "ctl", "ctl", "t", "t", "setvar"])
         text = dice.pick(TEXTS, ODD_TEXTS)
         key = dice.pick(["a", "/^a/", "/admin/", "/(\\/"], ["//", "/(/", " /(/ ", f"/{patterns.pattern(dice, 0)}/"])
-        control = dice.name(self.words.ctl_options) + dice.pick(["=On", "=1", "=", f"=1;ARGS:{key}"], ["", ":On", " =On"])
+        control = dice.name(self.words.ctl_options) + dice.pick(
+            ["=On", "=1", "=", f"=1;ARGS:{key}"], ["", ":On", " =On"]
+        )
         values = {
             "t": [dice.name(self.words.transformations)],
             "ctl": [control],
-            "setvar": [dice.pick(["tx.a=", "TX.%{rule.id}=+", "!tx.a="], ["ip.a=", "tx.=", "tx=", "tx. =", "!!tx.a=", "tx.%{a}="]) + text, "!tx.a", "tx.a"],
+            "setvar": [
+                dice.pick(
+                    ["tx.a=", "TX.%{rule.id}=+", "!tx.a="], ["ip.a=", "tx.=", "tx=", "tx. =", "!!tx.a=", "tx.%{a}="]
+                )
+                + text,
+                "!tx.a",
+                "tx.a",
+            ],
             "setenv": [dice.pick(["a="], ["=", ""]) + text],
             "initcol": ["ip=%{nope}", "="],
             "phase": ["1", "2", "+3", "04", "5", dice.name(["request", "response", "logging"])],
-            "severity": ["0", "7", dice.name(["EMERGENCY", "alert", "CRITICAL", "error", "WARNING", "notice", "INFO", "debug"])],
+            "severity": [
+                "0",
+                "7",
+                dice.name(["EMERGENCY", "alert", "CRITICAL", "error", "WARNING", "notice", "INFO", "debug"]),
+            ],
             "allow": ["", dice.name(["phase", "request"])],
             **dict.fromkeys(["id", "skip", "status", "maturity", "accuracy"], NUMBERS[:5]),
             **dict.fromkeys(["msg", "logdata", "tag", "rev", "ver", "redirect", "skipAfter", "expirevar"], [text]),
         }.get(name, [""])
         value = dice.pick(values, ODD_NUMBERS + ["8", "x"])
-        layout = dice.pick(["{}:{}", "{}:'{}'", "{} : {}"] if value else ["{}", "{}", "{}:"], ["{}={}", "{}:'{}", "{}:''{}''", '{}:"{}"', "'{}:{}'"])
+        layout = dice.pick(
+            ["{}:{}", "{}:'{}'", "{} : {}"] if value else ["{}", "{}", "{}:"],
+            ["{}={}", "{}:'{}", "{}:''{}''", '{}:"{}"', "'{}:{}'"],
+        )
         return layout.format(dice.name([name]), value)

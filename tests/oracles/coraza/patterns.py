@@ -8,12 +8,28 @@ ATOMS = r"""a b ab admin Z 0 - _ / é 日 . ^ $ \d \D \s \S \w \W \b \B \A \z \.
 ODD_ATOMS = r"""\ \1 \8 \18 \Z \h \R \K \e \C \G \E \Q \cA \u0041 \é \x \xg1 \x4 \x{} \x{110000} \x{4 \x{f} \p \pX \pl \p{ \p{} \p{greek}
 \p{Letter} \p{Old_Italic} \p{LC} \p{L&} \p{Cn} \p{ASCII} \p{Assigned} \p{l_u} \P{^Han} \p^ \k<n> ( ) [ [] [^] * + ? (?x) (?-) (?i-) (?--i)
 (?P=n) (?#c) (? (?P< (?< (?P<n (?i {2} (*F)""".split()
-MEMBERS = r"a a-z 0-9 A-F \d \W \s - ^ [ . \] \- \\ é-ü \x00-\x1f \x7f-\xff \pL [:alpha:] [:^word:] \0-\7 \n | (".split()
+MEMBERS = (
+    r"a a-z 0-9 A-F \d \W \s - ^ [ . \] \- \\ é-ü \x00-\x1f \x7f-\xff \pL [:alpha:] [:^word:] \0-\7 \n | (".split()
+)
 ODD_MEMBERS = r"z-a a-\d \d-a \b \A \Q \1 ] [:foo:] [: :] [:Alpha:] --/ +-- \p{Nope} \x{100}-\xff a-\ \pL-z ü-é".split()
 OPENINGS = ["(", "(?:", "(?i:", "(?s-i:", "(?P<n>", "(?<n_1>", "(?P<1>"]
 ODD_OPENINGS = ["(?=", "(?!", "(?<=", "(?<!", "(?>", "(?|", "(?P<>", "(?<a-b>", "(?'n'", "(?-:", "(?P<é>", "(?x:"]
 REPEATS = ["*", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{1,}", "{0,3}", "{2,5}?", "{0,}", "{10}", "{31,32}"]
-ODD_REPEATS = ["**", "++", "?+", "*??", "{2}{3}", "{1000}", "{1001}", "{501,}", "{100}", "{3,2}", "{1,99999999999}", "{2", "{1,02}"]
+ODD_REPEATS = [
+    "**",
+    "++",
+    "?+",
+    "*??",
+    "{2}{3}",
+    "{1000}",
+    "{1001}",
+    "{501,}",
+    "{100}",
+    "{3,2}",
+    "{1,99999999999}",
+    "{2",
+    "{1,02}",
+]
 
 
 def pattern(dice: Dice, depth: int = 2) -> str:
@@ -33,7 +49,14 @@ def pattern(dice: Dice, depth: int = 2) -> str:
 def near_a_limit(dice: Dice) -> str:
     """A pattern on either side of Go's limits on nesting and size."""
     if dice.chance(0.9):
-        shapes = [("(", ")", 1), ("(?:", ")*", 1), ("(a", ")", 2), ("(x|y.", ")", 3), ("(?:b+|", ")?", 2), ("(", "c)+", 3)]
+        shapes = [
+            ("(", ")", 1),
+            ("(?:", ")*", 1),
+            ("(a", ")", 2),
+            ("(x|y.", ")", 3),
+            ("(?:b+|", ")?", 2),
+            ("(", "c)+", 3),
+        ]
         opening, closing, height = dice.choice([*shapes, ("(?:", ")", 1), ("(?:a", ")", 1), ("", "*(?i)", 1)])
         levels = 1000 // height + dice.randint(-3, 1)
         return opening * levels + dice.choice(["a", "ab", "a.", "a|b", "ab|cd", "[a]b", "\\xff"]) + closing * levels

@@ -48,6 +48,9 @@ pub fn split<'t>(notes: &mut Notes<'_>, list: &'t str) -> Vec<Action<'t>> {
     let mut actions = Vec::with_capacity(24);
     let mut disruptive = None;
     let mut add = |notes: &mut Notes<'_>, start: usize, colon: Option<usize>, end: usize| {
+        if notes.is_full() {
+            return;
+        }
         let (word, value) =
             (&list[start..colon.unwrap_or(end)], &list[colon.map_or(end, |at| at + 1)..end]);
         let Some(action) = recognise(notes, trim(word), unquote(trim(value))) else { return };
@@ -131,25 +134,30 @@ pub fn check(notes: &mut Notes<'_>, actions: &[Action<'_>]) -> Actions {
     }
     found.rule.tags = (!tags.is_empty()).then(|| tags.into());
     for action in actions.iter().filter(|action| action.role != Role::Metadata) {
-        let known = notes.events.len();
-        arguments::check(notes, action);
+        match action.role {
+            Role::Disruptive => found.disruptive = Some(disruptive(notes, action)),
+            _ => arguments::check(notes, action),
+        }
         if action.role == Role::Chain {
             found.rule.chain = Some(notes.range_of(action.word));
-        } else if action.role == Role::Disruptive {
-            let is_block = action.name == "block";
-            let fault = match notes
-                .events
-                .drain(known..known + usize::from(is_block && !action.value.is_empty()))
-                .next()
-            {
-                Some(Event::Fault(fault)) => Some(fault),
-                _ => None,
-            };
-            found.disruptive =
-                Some(Disruptive { range: notes.range_of(action.word), is_block, fault });
         }
     }
     found
+}
+
+fn disruptive(notes: &mut Notes<'_>, action: &Action<'_>) -> Disruptive {
+    let (is_block, mut set_aside) = (action.name == "block", Notes::new(notes.line));
+    let range = notes.range_of(action.word);
+    if is_block {
+        arguments::check(&mut set_aside, action);
+    } else {
+        arguments::check(notes, action);
+    }
+    let fault = match set_aside.events.pop() {
+        Some(Event::Fault(fault)) => Some(fault),
+        _ => None,
+    };
+    Disruptive { range, is_block, fault }
 }
 
 pub fn defaults(notes: &mut Notes<'_>, list: &str) -> DefaultAction {

@@ -127,6 +127,9 @@ pub fn phase(value: &str) -> Option<u8> {
 }
 
 pub fn check(notes: &mut Notes<'_>, action: &Action<'_>) {
+    if notes.is_full() {
+        return;
+    }
     let &Action { name, takes, word, value, .. } = action;
     // These two lose a second pair of quotes.
     let value =

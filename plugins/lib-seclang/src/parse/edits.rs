@@ -4,7 +4,7 @@ use super::actions::{self, Actions};
 use super::notes::Notes;
 use super::targets;
 use crate::code;
-use crate::program::{Rule, Selection, Selector, Step, Update};
+use crate::program::{MAX_DIRECTIVES, Rule, Selection, Selector, Step, Update};
 use crate::text::{Fingerprint, Quoted, cut, integer};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +27,7 @@ pub fn parse(notes: &mut Notes<'_>, edit: Edit, name: &str, argument: &str) -> V
         Edit::RemoveByMessage => remove(Selector::Message(Fingerprint::of(argument))),
         Edit::RemoveById => argument
             .split_whitespace()
+            .take(MAX_DIRECTIVES + 1)
             .map_while(|word| selection(notes, word))
             .map(Step::Remove)
             .collect(),

@@ -7,7 +7,7 @@ use crate::text::{Quoted, cut};
 
 pub fn check(notes: &mut Notes<'_>, text: &str) {
     let mut rest = text;
-    while let Some(percent) = memchr::memchr(b'%', rest.as_bytes()) {
+    while let Some(percent) = memchr::memchr(b'%', rest.as_bytes()).filter(|_| !notes.is_full()) {
         rest = &rest[percent..];
         if !rest.starts_with("%{") {
             rest = &rest[1..];

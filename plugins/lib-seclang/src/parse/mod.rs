@@ -27,8 +27,11 @@ use crate::group::Group;
 use crate::program::{MAX_DIRECTIVES, Source, Statement, Step};
 use crate::text::{Quoted, cut, trim};
 
-/// Reading stops after this many directives with errors.
-const MAX_FAULTY_DIRECTIVES: usize = 1000;
+/// Reading stops after this many errors.
+const MAX_ERRORS: usize = 1000;
+/// In bytes, with its lines joined. It bounds the memory for one pattern or list.
+const LONGEST_DIRECTIVE: usize = 1 << 20;
+const USE_FILES: &str = "move lists of values into files for '@pmFromFile' or '@ipMatchFromFile'";
 /// Warnings about later directives are dropped.
 const MAX_DOUBTFUL_DIRECTIVES: usize = 5000;
 /// One fault keeps its whole group from being shared, so groups are cut at about this size.
@@ -60,11 +63,20 @@ pub fn parse(text: &str, files: &dyn Lookup, folder: &str) -> Vec<Step> {
     let mut count = 0;
     while let Some(line) = lines.next_directive() {
         count += 1;
-        if count > MAX_DIRECTIVES || parser.faulty == MAX_FAULTY_DIRECTIVES {
-            parser.give_up(line, count > MAX_DIRECTIVES);
+        let mut excess = parser.excess_before(line);
+        if excess.is_none() {
+            parser.directive(line, Context { files, folder });
+            // A removal has a step for each id.
+            let is_too_long = parser.steps.len().max(count) > MAX_DIRECTIVES;
+            excess = is_too_long
+                .then(|| (format!("there are more than {MAX_DIRECTIVES} directives"), USE_FILES));
+        }
+        if let Some((message, help)) = excess {
+            let fault = Fault::new(code::TOO_LARGE, &line.range_of(&line.text[..0]), message);
+            parser.push_events(vec![fault.with_help(help).into()]);
+            parser.push(Step::Unreadable);
             break;
         }
-        parser.directive(line, Context { files, folder });
     }
     parser.push_events(lines.ending.into_iter().map(Event::from).collect());
     parser.end_group();
@@ -75,7 +87,7 @@ pub fn parse(text: &str, files: &dyn Lookup, folder: &str) -> Vec<Step> {
 struct Parser {
     steps: Vec<Step>,
     statements: Vec<Statement>,
-    faulty: usize,
+    errors: usize,
     doubtful: usize,
     /// Whether the last directive broke off, so that the next may be its lost continuation.
     broke_off: bool,
@@ -133,7 +145,7 @@ impl Parser {
     fn unknown(&mut self, notes: &mut Notes<'_>, name: &str, after_break: bool) {
         let (fault, meant) = directives::unknown(notes, name);
         if meant.is_none() && after_break && name.contains([':', ',', '"']) {
-            (self.broke_off, self.faulty) = (true, self.faulty + 1);
+            (self.broke_off, self.errors) = (true, self.errors + 1);
             return self.push(Step::Continuation(Box::new(fault)));
         }
         notes.events.push(fault.into());
@@ -147,26 +159,21 @@ impl Parser {
         }
     }
 
-    fn give_up(&mut self, line: Line<'_>, too_long: bool) {
-        let (message, help) = match too_long {
-            true => (
-                format!("there are more than {MAX_DIRECTIVES} directives"),
-                "move lists of values into files for '@pmFromFile' or '@ipMatchFromFile'",
-            ),
-            false => (
-                format!("checking stopped here, after {MAX_FAULTY_DIRECTIVES} faulty directives"),
-                "mend those first",
-            ),
-        };
-        let fault = Fault::new(code::TOO_LARGE, &line.range_of(&line.text[..0]), message);
-        self.push_events(vec![fault.with_help(help).into()]);
-        self.push(Step::Unreadable);
+    /// The message and help, if reading must stop at this directive.
+    fn excess_before(&self, line: Line<'_>) -> Option<(String, &'static str)> {
+        if self.errors >= MAX_ERRORS {
+            Some((format!("checking stopped here, after {MAX_ERRORS} errors"), "mend those first"))
+        } else if line.text.len() > LONGEST_DIRECTIVE {
+            Some(("this directive is longer than 1 MiB".to_owned(), USE_FILES))
+        } else {
+            None
+        }
     }
 
     fn tally(&mut self, events: &mut Vec<Event>) {
         let is_fault = |event: &Event| matches!(event, Event::Fault(_));
         if events.iter().any(Event::is_error) {
-            self.faulty += 1;
+            self.errors += events.iter().filter(|event| event.is_error()).count();
         } else if self.doubtful == MAX_DOUBTFUL_DIRECTIVES {
             events.retain(|event| !is_fault(event));
         } else {

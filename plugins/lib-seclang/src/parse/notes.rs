@@ -2,21 +2,27 @@
 
 use std::ops::Range;
 
+use vetbox_sdk::Severity;
+
 use super::lines::Line;
 use crate::code::{self, Code};
 use crate::event::{Compiled, Event, Fault};
 use crate::regex::{self, Dialect};
 use crate::text::{Fingerprint, Quoted};
 
+/// The rest of a list is not looked at after this many errors in one directive.
+const MAX_ERRORS: usize = 20;
+
 /// Every `word` given to a method must be a slice of the directive, which is how it gets its place.
 pub struct Notes<'l> {
     pub line: Line<'l>,
     pub events: Vec<Event>,
+    errors: usize,
 }
 
 impl<'l> Notes<'l> {
     pub fn new(line: Line<'l>) -> Self {
-        Self { line, events: Vec::new() }
+        Self { line, events: Vec::new(), errors: 0 }
     }
 
     pub fn range_of(&self, word: &str) -> Range<usize> {
@@ -24,6 +30,7 @@ impl<'l> Notes<'l> {
     }
 
     pub fn report(&mut self, code: Code, word: &str, message: impl Into<String>) -> &mut Self {
+        self.errors += usize::from(code.severity == Severity::Error);
         self.events.push(Fault::new(code, &self.range_of(word), message).into());
         self
     }
@@ -40,7 +47,11 @@ impl<'l> Notes<'l> {
     }
 
     pub fn has_error(&self) -> bool {
-        self.events.iter().any(Event::is_error)
+        self.errors > 0
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.errors >= MAX_ERRORS
     }
 
     pub fn take(&mut self) -> Vec<Event> {

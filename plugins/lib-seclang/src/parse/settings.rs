@@ -42,8 +42,8 @@ pub fn check(notes: &mut Notes<'_>, value: Value, name: &str, argument: &str) ->
                 .help("save the rules in a file, and 'Include' it");
         }
         Value::Regex => {
- notes.cached_regex(argument, argument);
- }
+            notes.cached_regex(argument, argument);
+        }
         _ => match read(value, argument) {
             Ok(setting) => return setting,
             Err(expected) => {

@@ -12,7 +12,7 @@ use crate::text::{Quoted, ends_in_escape, lower};
 
 pub fn check(notes: &mut Notes<'_>, list: &str) {
     let mut targets = Targets { list, offset: 0 };
-    while targets.offset < list.len() && targets.check_next(notes) {}
+    while targets.offset < list.len() && !notes.is_full() && targets.check_next(notes) {}
 }
 
 struct Targets<'t> {

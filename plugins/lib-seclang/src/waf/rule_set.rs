@@ -28,6 +28,8 @@ pub struct RuleSet<'p> {
 struct Shared<'p> {
     group: &'p Group,
     index: &'p Index,
+    /// A copy of the index's range of ids, so that passing over a group costs next to nothing.
+    ids: (i64, i64),
     first: Position,
     origin: Origin<'p>,
 }
@@ -59,7 +61,8 @@ impl<'p> RuleSet<'p> {
         let mut is_free = true;
         self.visit(&index.ids, |_, rule| is_free &= index.within(&(rule.id..=rule.id)).is_empty());
         if is_free {
-            self.shared.push(Shared { group, index, first: self.next, origin });
+            let ids = (*index.ids.start(), *index.ids.end());
+            self.shared.push(Shared { group, index, ids, first: self.next, origin });
             self.next += group.statements.len();
         }
         is_free
@@ -145,7 +148,11 @@ impl<'p> RuleSet<'p> {
     }
 
     fn visit_shared(&self, ids: &RangeInclusive<i64>, mut visitor: impl FnMut(Position, &Rule)) {
-        for shared in &self.shared {
+        let (low, high) = (*ids.start(), *ids.end());
+        // Id 0 is outside every group's range.
+        let overlaps =
+            |shared: &&Shared<'_>| low == 0 || shared.ids.0 <= high && low <= shared.ids.1;
+        for shared in self.shared.iter().filter(overlaps) {
             for &(_, at) in shared.index.within(ids) {
                 if !self.is_hidden(shared.first + at) {
                     visitor(shared.first + at, &shared.group.statements[at].rule);
