@@ -3,10 +3,18 @@
 use vetbox_sdk::{Report, Request, Severity};
 use vetbox_seclang_checker::{Checker, Finding};
 
+use crate::grammar::listed;
 use crate::ingress::{Annotation, Ingress};
 use crate::rules::Rule;
 use crate::settings::Settings;
 use crate::toml_string::Unescaped;
+
+/// What ingress-nginx has on its disk, and has loaded before a snippet, is not known.
+const DEPENDS_ON_LOADED_RULES: &str =
+    "seclang/missing-file seclang/unknown-rule seclang/unknown-marker seclang/early-removal";
+/// Directives that ModSecurity has and Coraza lacks, which must not be taken for typos.
+const MODSECURITY_ONLY: &str = "SecAuditLog2 SecAuditLogPrefix SecGeoLookupDb SecStatusEngine \
+    SecTmpSaveUploadedFiles SecUnicodeMapFile SecXmlExternalEntity SecParseXmlIntoArgs";
 
 /// The snippets of one call. They share a checker, which is made when the first needs it.
 pub struct Snippets<'r> {
@@ -39,7 +47,7 @@ impl<'r> Snippets<'r> {
         let faults = std::mem::take(&mut unescaped.faults);
         let explained: Vec<usize> = faults.iter().map(|fault| fault.range.start).collect();
         ingress.report_faults(report, snippet, faults);
-        let mut findings = self.load(&unescaped.text);
+        let mut findings = self.checker().check_after_crs(&unescaped.text);
         for finding in &mut findings {
             finding.range = finding.range.take().map(|range| unescaped.origin(range));
         }
@@ -57,8 +65,13 @@ impl<'r> Snippets<'r> {
         snippet: &Annotation,
         report: &mut Report,
     ) {
-        let mut findings = self.load(snippet.value());
-        findings.retain(|finding| finding.code != "seclang/missing-file");
+        let text = snippet.value();
+        let mut findings = self.checker().check(text);
+        findings.retain(|finding| {
+            let word = finding.range.clone().and_then(|range| text.get(range)).unwrap_or("");
+            !listed(DEPENDS_ON_LOADED_RULES, finding.code)
+                && !MODSECURITY_ONLY.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+        });
         for finding in &mut findings {
             let is_typo =
                 finding.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
@@ -69,8 +82,8 @@ impl<'r> Snippets<'r> {
         add_findings(findings, ingress, snippet, report);
     }
 
-    fn load(&mut self, directives: &str) -> Vec<Finding<'r>> {
-        self.checker.get_or_insert_with(|| Checker::new(self.request)).check_after_crs(directives)
+    fn checker(&mut self) -> &mut Checker<'r> {
+        self.checker.get_or_insert_with(|| Checker::new(self.request))
     }
 
     fn check_limits(&mut self, ingress: &Ingress, snippet: &Annotation, report: &mut Report) {

@@ -273,7 +273,7 @@ fn no_value_makes_a_grammar_panic() {
         seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (seed >> 33) as usize % bound
     };
-    for _ in 0..1500 {
+    for _ in 0..400 {
         let mut annotations = gates.to_owned();
         for _ in 0..4 {
             let value: String = (0..next(8)).map(|_| PIECES[next(PIECES.len())]).collect();

@@ -44,6 +44,17 @@ fn toml_reads_the_snippet_first() {
 }
 
 #[test]
+fn the_core_rule_set_is_loaded_first() {
+    check(
+        NGINX,
+        &[
+            ("modsecurity-snippet=SecRuleUpdateTargetById 942100 \"!ARGS:a\"", ""),
+            ("modsecurity-snippet=SecAction \"id:942100,phase:1,pass\"", "seclang/duplicate-id"),
+        ],
+    );
+}
+
+#[test]
 fn size_and_number_are_limited() {
     let sized = |bytes: usize| format!("modsecurity-snippet={}", "#".repeat(bytes));
     check(NGINX, &[(&sized(16384), ""), (&sized(16385), "snippet-limit")]);
@@ -60,6 +71,8 @@ fn ingress_nginx_itself_gets_none_of_haptics_rules() {
         &[
             ("modsecurity-snippet=SecRule ARGS \"@rx \\d\" \"id:1,phase:2,deny\"", ""),
             ("modsecurity-snippet=Include /etc/nginx/modsecurity/modsecurity.conf", ""),
+            ("modsecurity-snippet=SecGeoLookupDb /a\nSecRuleUpdateTargetById 7 \"!ARGS:a\"", ""),
+            ("modsecurity-snippet=SecAction \"id:942100,phase:1,pass\"", ""),
             ("modsecurity-snippet=SecResquestBodyAccess On", "seclang/unknown-directive"),
             (
                 "backend-protocol=FCGI ;; server-snippet=a; ;; allowlist-source-range=::1 ;; haproxy.org/check=x",
