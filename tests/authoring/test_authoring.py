@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 import unittest
+import warnings
 from functools import cache
 from pathlib import Path
 
@@ -27,6 +28,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.sta
     "PATH": f"{VETBOX.parent}{os.pathsep}{os.environ['PATH']}",
     # The Rust projects share their dependencies.
     "CARGO_TARGET_DIR": os.environ.get("AUTHORING_TARGET_DIR", str(HOME / "target")),
+    "VETBOX_CACHE_DIR": str(HOME / "cache"),
     "NO_COLOR": "1",
 }
 
@@ -113,6 +115,7 @@ class Pages(unittest.TestCase):
 
 class Deployment(unittest.TestCase):
     def test_a_running_server_takes_each_plugin_and_rejects_the_failing_case(self):
+        warnings.simplefilter("ignore", ResourceWarning)  # The client lets its sockets close themselves.
         plugins = Path(tempfile.mkdtemp(dir=HOME))
         precompiled = tutorial() / "precompiled"
         flags = ["--no-bundled", "--plugins", plugins, "--precompiled", precompiled, "--cache-dir", HOME / "cold"]
@@ -201,3 +204,7 @@ class Go(EveryLanguage, unittest.TestCase):
 
 class Python(EveryLanguage, unittest.TestCase):
     language = "python"
+
+    def test_modules_that_the_standard_library_loads_late_are_there(self):
+        output = run_cases(conformance("python"), {"a.txt": "late\n"}, status=1)
+        self.assertIn("warning[conformance/late]: 2024 xn--9ca", output)

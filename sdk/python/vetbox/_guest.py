@@ -6,6 +6,7 @@ import json
 import logging
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 
 from componentize_py_types import Err
 from wit_world.imports import host, types
@@ -14,6 +15,11 @@ from ._failure import describe
 from ._file import File, Position
 from ._report import Diagnostic
 from ._request import DataFile, Request, Validator
+
+# The standard library imports these on first use, which is too late: the sandbox has no files.
+_CODECS = ["ascii", "cp1252", "idna", "latin_1", "unicode_escape", "utf_8_sig", "utf_16", "utf_16_be", "utf_16_le"]
+for _module in ["_strptime", *(f"encodings.{codec}" for codec in _CODECS)]:
+    import_module(_module)
 
 
 class _HostRequest(Request):
@@ -42,7 +48,7 @@ def export(function: Validator) -> type:
                 sys.stderr.flush()
 
     # Only now, after the plugin's own imports: there is no host to log to during the build.
-    logging.root.addHandler(_HostLog())
+    logging.basicConfig(handlers=[_HostLog()], format="%(message)s", force=True)
     if logging.root.level == logging.WARNING:
         logging.root.setLevel(logging.DEBUG)
     return Plugin

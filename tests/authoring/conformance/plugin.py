@@ -1,4 +1,5 @@
 import logging
+import time
 
 from vetbox import Report, Request
 
@@ -27,3 +28,6 @@ def validate(request: Request, report: Report) -> None:
                     log.info("logged %s", "é")
                 case "crash":
                     raise ValueError("on purpose")
+                case "late":
+                    year, host = time.strptime("2024", "%Y").tm_year, "é".encode("idna").decode("utf-8-sig")
+                    report.warning(file, None, "conformance/late", f"{year} {host}")

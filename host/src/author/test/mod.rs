@@ -92,7 +92,9 @@ fn describe(name: &str, verdict: &Verdict, always_log: bool) -> String {
     }
     if (always_log || verdict.fault.is_some()) && !verdict.log.trim().is_empty() {
         text += "    the plugin's log and output:\n";
-        text.extend(verdict.log.trim_matches('\n').lines().map(|line| format!("    | {line}\n")));
+        // The log is escaped already, including the tabs that indent Go's tracebacks.
+        let log = verdict.log.trim_matches('\n').replace("\n\\t", "\n    ");
+        text.extend(log.lines().map(|line| format!("    | {line}\n")));
     }
     text
 }

@@ -67,7 +67,9 @@ impl<'a> Runner<'a> {
     async fn run(&mut self, case: &Case, verdict: &mut Verdict) -> Result<()> {
         let call = case.call(self.manifest, self.limits)?;
         let Outcome { result, usage, log } = self.code.call(&call).await;
-        (verdict.usage, verdict.log) = (Some(usage), log);
+        // A call that the clock stopped leaves no figures.
+        verdict.usage = Some(usage).filter(|usage| usage.fuel > 0);
+        verdict.log = log;
         self.peak.fuel = self.peak.fuel.max(usage.fuel);
         self.peak.memory = self.peak.memory.max(usage.memory);
         let report = match result {
