@@ -137,7 +137,7 @@ impl Validator<'_> {
                 Ok(regex) if regex.is_match(text) => {}
                 Ok(_) => drop(self.invalid(field, &format!("must match {}", quote(pattern())))),
                 Err(error) => {
-                    drop(self.fault(field, codes::UNCHECKED, format!("in its CRD, {error}")))
+                    self.fault(field, codes::UNCHECKED, format!("in its CRD, {error}"));
                 }
             }
         }
