@@ -97,8 +97,9 @@ def write_manifests(count: int) -> None:
     write(str(count), files)
 
 
-def run(tool: Tool, count: int, environment: dict[str, str]) -> Cost:
-    target = "1/team-0/app-0.yaml" if count == 1 else str(count)
+def run(tool: Tool, target: int | str, environment: dict[str, str]) -> Cost:
+    """Checks the folder with that many manifests, or the file with that path."""
+    count, target = (target, str(target)) if isinstance(target, int) else (1, target)
     with (FOLDER / "output").open("w+") as output:
         start = time.perf_counter()
         child = subprocess.Popen([*tool.command, target], cwd=FOLDER, env=environment, stdout=output, stderr=output)
@@ -108,13 +109,13 @@ def run(tool: Tool, count: int, environment: dict[str, str]) -> Cost:
         output.seek(0)
         text = output.read()
     expected = count // BROKEN_EVERY
-    counts = {len(re.findall(pattern, text)) for pattern in (tool.finding, r"\w*misspelt\w*.*")}
+    counts = {len(re.findall(pattern, text)) for pattern in (tool.finding, "misspelt.*")}
     if counts != {expected} or child.returncode != min(expected, 1):
         sys.exit(f"{tool.command[0]} should find {expected} faults in {target}:\n{text[-2000:]}")
     return Cost(seconds, usage.ru_utime + usage.ru_stime)
 
 
-def medians(jobs: list[tuple[Tool, int]], rounds: int, environment: dict[str, str]) -> list[Cost]:
+def medians(jobs: list[tuple[Tool, int | str]], rounds: int, environment: dict[str, str]) -> list[Cost]:
     """The jobs take turns, so that a busy spell slows them all."""
     samples = zip(*([run(*job, environment) for job in jobs] for _ in range(rounds)), strict=True)
     return [
@@ -141,8 +142,7 @@ def compare(closed: str) -> None:
     flags = [f"--version={RIVAL_RELEASE}", "--local-crds=crds"]
     kubectl_validate = Tool([f"{TOOLS}/kubectl-validate", *flags], "ERROR")
 
-    run(vetbox, 1, environment)  # Compiles the plugin into the cache.
-    one, rival_one = medians([(vetbox, 1), (kubeconform, 1)], 41, environment)
+    run(vetbox, MANY // 10, environment)  # Compiles the plugin into the cache.
     tenth, many, rival = medians([(vetbox, MANY // 10), (vetbox, MANY), (kubeconform, MANY)], 5, environment)
     slow = run(kubectl_validate, MANY, environment)
     print("## Kubernetes manifests\n")
@@ -150,7 +150,10 @@ def compare(closed: str) -> None:
     print("|---|--:|--:|--:|--:|---|")
     print(row(f"{MANY:,} manifests, against kubeconform", many, rival, "1"))
     print(row(f"{MANY:,} manifests, against kubectl-validate", many, slow, "0.2"))
-    print(row("One manifest, against kubeconform", one, rival_one, "1"))
+    for number, kind in ((0, "Deployment"), (2, "ConfigMap")):
+        path = f"{MANY}/team-0/app-{number}.yaml"
+        one, rival = medians([(vetbox, path), (kubeconform, path)], 41, environment)
+        print(row(f"One {kind}, against kubeconform", one, rival, "1"))
     print(row(f"{MANY:,} manifests, against its own {MANY // 10:,}", many, tenth, "11"))
 
 
@@ -158,7 +161,7 @@ def main() -> None:
     build_rivals()
     shutil.rmtree(FOLDER, ignore_errors=True)
     write_schemas()
-    for count in (1, MANY // 10, MANY):
+    for count in (MANY // 10, MANY):
         write_manifests(count)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))

@@ -34,3 +34,4 @@ pub const INVALID_EXPRESSION: &str = "kubernetes/invalid-expression";
 pub const COSTLY_RULE: &str = "kubernetes/costly-rule";
 pub const POLICY_DENIED: &str = "kubernetes/policy-denied";
 pub const POLICY_WARNING: &str = "kubernetes/policy-warning";
+pub const UNCONVERTED: &str = "kubernetes/unconverted";

@@ -1,6 +1,7 @@
 //! Runs one policy on one object, with one value of `params`.
 
 use vetbox_cel::{Budget, Error, ErrorKind, Program, Value};
+use vetbox_manifest::quote;
 
 use super::catalog::{Expression, Policy};
 use super::subject::Subject;
@@ -20,6 +21,12 @@ pub struct Failure<'p> {
 impl Failure<'_> {
     fn new(message: String) -> Self {
         Self { message, help: None, path: Vec::new(), is_unknown: false, always_denies: false }
+    }
+
+    pub fn of_conversion(version: &str) -> Self {
+        let message =
+            format!("not checked, as only a cluster can convert it to {}", quote(version));
+        Self { path: vec!["apiVersion"], ..Self::new(message) }
     }
 
     pub fn of_setup(message: String) -> Self {
@@ -70,7 +77,9 @@ pub fn run<'p>(
         match scope.evaluate(validation) {
             Ok(Value::Bool(true)) => {}
             Ok(_) => {
-                let computed = message.source().as_str().and_then(|_| scope.evaluate(message).ok());
+                let computed = (!message.source().is_null() && !scope.sees_secret())
+                    .then(|| scope.evaluate(message).ok())
+                    .flatten();
                 let message =
                     failure_message(computed, &validation.item["message"], validation.source());
                 failures.push(Failure { path: scope.path(validation), ..Failure::new(message) });
@@ -158,10 +167,19 @@ impl<'p> Scope<'p, '_> {
         }
     }
 
+    /// Whether a computed message, or the cause of an error, might quote a Secret's value.
+    fn sees_secret(&self) -> bool {
+        [self.subject.admitted.object.kind(), self.policy.spec["paramKind"]["kind"].text()]
+            .contains(&"Secret")
+    }
+
     /// The failure that an error counts as, unless the policy ignores errors.
     fn error(&self, expression: &'p Expression, error: &Error) -> Option<Failure<'p>> {
         let is_unknown = error.kind() == ErrorKind::Unsupported;
-        let message = format!("cannot evaluate {}: {error}", quote_expression(expression.source()));
+        let mut message = format!("cannot evaluate {}", quote_expression(expression.source()));
+        if !self.sees_secret() {
+            message += &format!(": {error}");
+        }
         (is_unknown || !self.policy.ignores_errors()).then(|| Failure {
             path: self.path(expression),
             is_unknown,

@@ -6,7 +6,7 @@ mod evaluate;
 mod matching;
 mod subject;
 
-use vetbox_manifest::{Node, quote};
+use vetbox_manifest::{Field, Object, quote};
 
 pub use catalog::Cache;
 use catalog::{Catalog, Policy};
@@ -48,85 +48,73 @@ pub fn admit_in_versions(
         let Some(version) = matching::version(&policy.spec["matchConstraints"], &subject) else {
             continue;
         };
-        // Without the webhook or the server's own conversion, the object in another version is unknown.
-        if version != admitted.object.version() && !subject.converts_by_renaming() {
-            continue;
-        }
         for binding in &policy.bindings {
             if matching::version(&binding.root["spec"]["matchResources"], &subject).is_some() {
-                let name = format!(
-                    "policy {} with binding {}",
-                    quote(&policy.name),
-                    quote(binding.name())
-                );
-                apply(
-                    catalog,
-                    policy,
-                    &binding.root["spec"],
-                    &subject,
-                    version,
-                    &mut |failure, code| {
-                        report(
-                            &admitted.object.field(),
-                            &failure.path,
-                            &name,
-                            &failure,
-                            code,
-                            findings,
-                        )
-                    },
-                );
+                Bound { policy, binding }.apply(catalog, &subject, version, findings);
             }
         }
     }
 }
 
-/// Passes each failure that a user would see, with its code, to `report`.
-fn apply(
-    catalog: &Catalog,
-    policy: &Policy,
-    binding: &Node,
-    subject: &Subject,
-    version: &str,
-    report: &mut dyn FnMut(Failure, &'static str),
-) {
-    let has_action =
-        |name: &str| binding["validationActions"].items().iter().any(|a| a.text() == name);
-    let all_params = match catalog.params(subject, &policy.spec["paramKind"], &binding["paramRef"])
-    {
-        Ok(all_params) => all_params,
-        Err(_) if policy.ignores_errors() => return,
-        // The server denies this whatever the binding's actions are.
-        Err(message) => return report(Failure::of_setup(message), codes::POLICY_DENIED),
-    };
-    for params in all_params {
-        for failure in evaluate::run(policy, subject, version, params) {
-            if failure.always_denies || has_action("Deny") {
-                let code = if failure.is_unknown { codes::UNCHECKED } else { codes::POLICY_DENIED };
-                report(failure, code);
-            } else if has_action("Warn") {
-                report(failure, codes::POLICY_WARNING);
-            }
-        }
-    }
+/// A policy and one of its bindings.
+struct Bound<'a> {
+    policy: &'a Policy,
+    binding: &'a Object,
 }
 
-/// Reports a failure as far along `path` as the object's text goes.
-fn report(
-    field: &vetbox_manifest::Field,
-    path: &[&str],
-    name: &str,
-    failure: &Failure,
-    code: &str,
-    findings: &mut Findings,
-) {
-    if let Some((step, rest)) = path.split_first().filter(|(step, _)| field.entry(step).is_some()) {
-        return report(&field.field(step), rest, name, failure, code, findings);
+impl Bound<'_> {
+    /// Runs the policy, which matched the object in this version.
+    fn apply(&self, catalog: &Catalog, subject: &Subject, version: &str, findings: &mut Findings) {
+        let (policy, binding) = (self.policy, &self.binding.root["spec"]);
+        let root = subject.admitted.object.field();
+        if version != subject.admitted.object.version() && !subject.converts_by_renaming() {
+            let failure = Failure::of_conversion(version);
+            return self.report(&root, &failure.path, &failure, codes::UNCONVERTED, findings);
+        }
+        let all_params =
+            match catalog.params(subject, &policy.spec["paramKind"], &binding["paramRef"]) {
+                Ok(all_params) => all_params,
+                Err(_) if policy.ignores_errors() => return,
+                // The server denies this whatever the binding's actions are.
+                Err(message) => {
+                    let failure = Failure::of_setup(message);
+                    return self.report(&root, &[], &failure, codes::POLICY_DENIED, findings);
+                }
+            };
+        let has_action =
+            |name: &str| binding["validationActions"].items().iter().any(|a| a.text() == name);
+        let run = |params| evaluate::run(policy, subject, version, params);
+        for failure in all_params.into_iter().flat_map(run) {
+            let code = match failure.always_denies || has_action("Deny") {
+                true if failure.is_unknown => codes::UNCHECKED,
+                true => codes::POLICY_DENIED,
+                false if has_action("Warn") => codes::POLICY_WARNING,
+                false => continue,
+            };
+            self.report(&root, &failure.path, &failure, code, findings);
+        }
     }
-    let message = format!("{name}: {}", failure.message);
-    match code {
-        codes::POLICY_WARNING => findings.warning(field, code, message),
-        _ => findings.error(field, code, message),
+
+    /// Reports a failure as far along `path` as the object's text goes.
+    fn report(
+        &self,
+        field: &Field,
+        path: &[&str],
+        failure: &Failure,
+        code: &str,
+        findings: &mut Findings,
+    ) {
+        if let Some((step, rest)) =
+            path.split_first().filter(|(step, _)| field.entry(step).is_some())
+        {
+            return self.report(&field.field(step), rest, failure, code, findings);
+        }
+        let (policy, binding) = (quote(&self.policy.name), quote(self.binding.name()));
+        let message = format!("policy {policy} with binding {binding}: {}", failure.message);
+        let diagnostic = match code {
+            codes::POLICY_WARNING | codes::UNCONVERTED => findings.warning(field, code, message),
+            _ => findings.error(field, code, message),
+        };
+        diagnostic.maybe_help(failure.help.map(str::to_owned));
     }
-    .maybe_help(failure.help.map(str::to_owned));
 }

@@ -76,20 +76,20 @@ pub fn quote_expression(expression: &Node) -> String {
 }
 
 pub fn check(root: &Field, old: Option<&Node>, schema: &Schema, findings: &mut Findings) {
-    Runner::new(findings, true).value(root, schema, old, None);
+    Runner::new(findings, true).value(root, schema, old, &|| false);
 }
 
 /// A default must pass when an update leaves it as it is, and when it is new.
 pub fn check_default(default: &Field, schema: &Schema, findings: &mut Findings) {
     let before = findings.errors();
-    Runner::new(findings, false).value(default, schema, Some(default), None);
+    Runner::new(findings, false).value(default, schema, Some(default), &|| false);
     if findings.errors() == before {
-        Runner::new(findings, false).value(default, schema, None, None);
+        Runner::new(findings, false).value(default, schema, None, &|| false);
     }
 }
 
-/// The nearest value that has a stored counterpart, that counterpart, and their schema.
-type Correlated<'a> = (&'a Node, &'a Node, &'a Schema);
+/// Tells whether the nearest value that has a stored counterpart is unchanged.
+type Unchanged<'a> = &'a dyn Fn() -> bool;
 
 struct Runner<'a, 'f> {
     findings: &'a mut Findings<'f>,
@@ -103,21 +103,17 @@ impl<'a, 'f> Runner<'a, 'f> {
         Self { findings, budget: Budget::default(), is_exhausted: false, ratchets }
     }
 
-    fn value(
-        &mut self,
-        field: &Field,
-        schema: &Schema,
-        old: Option<&Node>,
-        outer: Option<Correlated>,
-    ) {
+    fn value(&mut self, field: &Field, schema: &Schema, old: Option<&Node>, outer: Unchanged) {
         if field.is_null() || self.is_exhausted {
             return;
         }
         // The root never counts as unchanged, as the server changes its metadata.
-        let own = old
-            .filter(|_| self.ratchets && field.parent().is_some())
-            .map(|old| (field.node(), old, schema));
-        let nearest = own.or(outer);
+        let counterpart = old.filter(|_| self.ratchets && field.parent().is_some());
+        let known = OnceCell::new();
+        let nearest: Unchanged = &|| match counterpart {
+            Some(old) => *known.get_or_init(|| is_unchanged(field, old, schema)),
+            None => outer(),
+        };
         if !schema.rules.is_empty() {
             self.rules(field, schema, old.filter(|old| !old.is_null()), nearest);
         }
@@ -132,13 +128,7 @@ impl<'a, 'f> Runner<'a, 'f> {
         }
     }
 
-    fn rules(
-        &mut self,
-        field: &Field,
-        schema: &Schema,
-        old: Option<&Node>,
-        nearest: Option<Correlated>,
-    ) {
+    fn rules(&mut self, field: &Field, schema: &Schema, old: Option<&Node>, nearest: Unchanged) {
         let (own, stored) = (OnceCell::new(), OnceCell::new());
         for rule in &schema.rules {
             let Compiled { program, is_transition } = match rule.compile(schema) {
@@ -161,8 +151,7 @@ impl<'a, 'f> Runner<'a, 'f> {
             match program.run(&variables, &mut self.budget) {
                 Ok(Value::Bool(true)) => {}
                 Ok(_) => {
-                    let is_ratcheted = !is_transition
-                        && nearest.is_some_and(|(new, old, schema)| is_unchanged(new, old, schema));
+                    let is_ratcheted = !is_transition && nearest();
                     let message = rule.message(&variables, &mut self.budget);
                     let path =
                         field_path(rule.source["fieldPath"].text(), schema).unwrap_or_default();

@@ -14,6 +14,8 @@ use crate::{codes, metadata};
 
 /// How many values of an `enum` a finding lists.
 const CHOICES_SHOWN: usize = 12;
+/// Further values are skipped while this many faults are held, to bound memory.
+const MAX_FAULTS: usize = 2 * vetbox_sdk::MAX_FINDINGS_PER_FILE;
 
 /// Checks a value, and says whether it is sound enough for CEL rules to run.
 pub fn check(
@@ -66,6 +68,9 @@ impl Validator<'_> {
     fn value(&mut self, field: &Field, old: Option<&Node>, schema: &Schema) {
         self.has_resources |= schema.is_resource;
         let before = self.faults.len();
+        if before > MAX_FAULTS {
+            return;
+        }
         self.keywords(field, old, schema);
         if self.faults.len() > before && old.is_some_and(|old| is_unchanged(field, old, schema)) {
             self.faults.truncate(before);

@@ -117,6 +117,27 @@ fn custom_resources_are_defaulted_and_updates_have_an_old_object() {
 }
 
 #[test]
+fn a_policy_for_another_version_runs_only_if_the_object_can_be_converted() {
+    let policy = bound("validations: [{expression: object.apiVersion != 'example.com/v1'}]", DENY);
+    let object = |codes: &str| widget("").replace("v1", &format!("v2 #! deprecated {codes}"));
+    let plain = crd("type: object");
+    check_with(&object("policy-denied"), &[("crd.yaml", &plain), ("policy.yaml", &policy)]);
+    let converting = plain + "  conversion: {strategy: Webhook}";
+    check_with(&object("unconverted"), &[("crd.yaml", &converting), ("policy.yaml", &policy)]);
+}
+
+#[test]
+fn a_secrets_values_stay_out_of_messages() {
+    let validations = "validations:
+- {expression: int(object.data.key) > 0}
+- {expression: object.data.key == '', messageExpression: string(object.data.key)}";
+    let policy = bound(validations, DENY).replace("configmaps", "secrets");
+    let secret = config_map("shop", "key: aHVudGVy #! policy-denied policy-denied");
+    let report = check_with(&secret.replace("ConfigMap", "Secret"), &[("policy.yaml", &policy)]);
+    assert!(!report.lines().concat().contains("aHVudGVy"));
+}
+
+#[test]
 fn the_user_is_a_setting() {
     let policy = bound("validations: [{expression: \"'ops' in request.userInfo.groups\"}]", DENY);
     let errors = |settings: &str| {
