@@ -12,6 +12,7 @@ pub mod budget;
 mod check;
 pub mod cli;
 pub mod client;
+mod digest;
 mod dispatch;
 mod files;
 mod finding;

@@ -2,9 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use sha2::{Digest as _, Sha256};
-
-use crate::package::Digest;
+use crate::digest::{Digest, digest};
 
 #[derive(Debug)]
 pub struct SourceFile {
@@ -34,7 +32,7 @@ impl SourceFile {
 
     /// Of the content. Computed once, however many plugins see the file.
     pub(crate) fn digest(&self) -> &Digest {
-        self.digest.get_or_init(|| Sha256::digest(&self.content).into())
+        self.digest.get_or_init(|| digest(self.content.as_bytes()))
     }
 
     /// Whether a server shows this file only to plugins that were granted it.

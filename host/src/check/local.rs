@@ -73,15 +73,14 @@ impl Local {
         }
 
         let cores = system::cores();
-        let batches =
-            jobs.iter().flat_map(|(plugin, job, claimed)| {
-                job.batches(cores).into_iter().map(move |batch| {
+        let batches = jobs.iter().flat_map(|(plugin, job, claimed)| {
+            job.batches(cores).into_iter().map(move |batch| {
                     let job = job.clone();
                     async move {
                         (plugin, claimed, tokio::spawn(async move { job.run(batch).await }).await)
                     }
                 })
-            });
+        });
         let mut finished = stream::iter(batches).buffer_unordered(cores.min(sandbox.slots()));
         while let Some((plugin, claimed, parts)) = finished.next().await {
             for (part, result) in parts? {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use lru::LruCache;
 
+use crate::digest::Digest;
 use crate::finding::Finding;
-use crate::package::Digest;
 use crate::sandbox::{Failure, Report};
 
 /// The table's node, the key and the allocations around an answer.

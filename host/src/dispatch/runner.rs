@@ -11,9 +11,9 @@ use tokio::sync::Semaphore;
 use super::cache::{Answer, Cache};
 use super::{Scheduler, Validator};
 use crate::budget::{Budget, Lease, Pool};
+use crate::digest::Digest;
 use crate::finding::Severity;
 use crate::metrics::Metrics;
-use crate::package::Digest;
 use crate::request::Request;
 use crate::sandbox::{Call, Code, FUEL_SLICE, Failure};
 

@@ -7,8 +7,8 @@ use std::sync::atomic::AtomicBool;
 use sha2::{Digest as _, Sha256};
 use tokio::sync::Semaphore;
 
+use crate::digest::Digest;
 use crate::finding::{Finding, code};
-use crate::package::Digest;
 use crate::registry::Plugin;
 use crate::request::{Request, SourceFile};
 use crate::sandbox::{Code, Limits};

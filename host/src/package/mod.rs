@@ -8,16 +8,13 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use sha2::{Digest as _, Sha256};
 
 pub use assemble::{MANIFEST_SECTION, componentize, with_manifest};
 pub use manifest::{Manifest, Rule};
 pub use outline::{INTERFACE_VERSION, Outline};
 
+use crate::digest::{Digest, digest};
 use crate::files;
-
-/// A SHA-256.
-pub type Digest = [u8; 32];
 
 pub const MAX_PLUGIN_SIZE: usize = 64 << 20;
 
@@ -42,7 +39,7 @@ impl Package {
         let bytes = files::read(path, MAX_PLUGIN_SIZE)?;
         let package = Self {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            digest: Sha256::digest(&bytes).into(),
+            digest: digest(&bytes),
             size: bytes.len(),
             origin: Origin::File(path.to_owned()),
         };

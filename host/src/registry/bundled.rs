@@ -1,6 +1,7 @@
 //! The plugins that the build script embedded.
 
-use crate::package::{Digest, Origin, Package};
+use crate::digest::Digest;
+use crate::package::{Origin, Package};
 
 pub struct Bundled {
     pub name: &'static str,

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::digest::Digest;
 use crate::globs::Globs;
-use crate::package::Digest;
 use crate::size::Size;
 use crate::text;
 use crate::toml_file::TomlFile;
