@@ -13,6 +13,11 @@ NOISE = [
 ]
 
 
+def spaced(text: str) -> list[str]:
+    """A list of words, written without the quotes that would hide them."""
+    return text.split()
+
+
 class Dice(random.Random):
     oddness = 0.0
     """How often a choice comes from the doubtful side."""

@@ -1,45 +1,15 @@
 """Generates blocks of directives, with the files that they name."""
 
-import json
 import re
+from functools import partial
 from typing import Any
 
 import patterns
 from dice import Dice
+from rule_parts import NUMBERS, ODD_NUMBERS, RuleParts
 from vocabulary import Vocabulary
 
-NUMBERS = ["1", "5", "9", "+7", "07", "403"]
-ODD_NUMBERS = [
-    "",
-    "0",
-    "-1",
-    "-0",
-    "10",
-    "1.5",
-    "1k",
-    "0x1",
-    "1_0",
-    " 1",
-    "٣",
-    "9223372036854775807",
-    "9223372036854775808",
-]
 SIZES = ["1", "131072", "131071", "13107200", "134217728", "134217729", "1073741824", "1073741825", "0", "-1"]
-TEXTS = ["a", "admin", "a b", "%{tx.a}", "x%{MATCHED_VAR}y", "100%", "%{rule.msg}", "%{TX.a-b[0]}", "é", "a\\'b", "%{"]
-ODD_TEXTS = [
-    "",
-    "%{}",
-    "%{tx.}",
-    "%{tx",
-    "%{nope}",
-    "%{tx:a}",
-    "%{a%{tx.a}",
-    "%{tx.%{tx.a}}",
-    "%{.a}",
-    "''",
-    "it's",
-    "%{tx.é}",
-]
 TAGS = ["red", "blue", "a b"]
 URLS = ["/var/log/a", "https://h:8/a?%zz", "h:x", "http://[::1]/", "http://u:p@é/%41", "//h", "mailto:%"]
 ODD_URLS = [
@@ -54,7 +24,6 @@ ODD_URLS = [
     "/a#%",
     "http://[::1",
 ]
-COLLECTIONS = ["ARGS", "ARGS_NAMES", "ARGS_GET", "TX", "REQUEST_HEADERS", "REQUEST_COOKIES", "XML", "JSON", "FILES"]
 SETTINGS = {
     "access$|prefilter|errors$": ["On", "Off"],
     "ruleengine": ["On", "Off", "DetectionOnly"],
@@ -70,25 +39,25 @@ SETTINGS = {
     "auditlog$": URLS + ODD_URLS,
     "clear$": [""],
 }
-KEYWORDS = """$id $schema $anchor $defs format allOf anyOf oneOf not if then else dependentSchemas prefixItems items contains properties
-patternProperties additionalProperties propertyNames type enum const multipleOf maximum exclusiveMinimum maxLength pattern minItems
-uniqueItems unevaluatedItems required dependentRequired contentSchema title default readOnly examples definitions Type""".split()
 
 
-class Generator:
+class Generator(RuleParts):
     """Makes one input. Ids, tags and names come from small pools, so that directives meet."""
 
     def __init__(self, words: Vocabulary, seed: str) -> None:
-        self.words, self.dice = words, Dice(seed)
+        super().__init__(words, Dice(seed))
         self.dice.oddness = self.dice.choice([0, 0.01, 0.03, 0.08, 0.2])
         self.ids: list[str] = []
-        self.files: dict[str, str] = {}
         self.has_crs = False
 
     def block(self) -> dict[str, Any]:
         dice = self.dice
         makers = [self.rule, self.crs_rule, self.setting, self.pattern_rule, self.story, self.story_with_crs]
         text = dice.choices(makers, [26, 16, 8, 18, 30, 2])[0]()
+        if dice.chance(0.2):
+            text = f"SecRxPreFilter On\n{text}"
+        if dice.chance(0.002):
+            text = "#" * dice.randint(65534, 65536) + f"\n{text}"
         if dice.chance(0.05):
             text = text.replace("\n", "\r\n")
         return {"directives": text + dice.choice(["\n", ""]), "files": self.files}
@@ -106,7 +75,7 @@ class Generator:
         ]
         weights = [30, 8, 22, 5, 6, 4, 3, 6, 8 * bool(depth)]
         lines = [
-            self.dice.choices([*makers, lambda: self.include(depth - 1)], weights)[0]()
+            self.dice.choices([*makers, partial(self.include, depth - 1)], weights)[0]()
             for _ in range(self.dice.randint(1, 6))
         ]
         if self.dice.chance(0.12):
@@ -283,115 +252,3 @@ class Generator:
         ]
         prelude = self.dataset() + "\n" if dice.chance(0.1) else ""
         return prelude + dice.spoil(dice.pick(sound, odd).format(self.variables(), self.operator(), actions))
-
-    def variables(self) -> str:
-        dice = self.dice
-
-        def target() -> str:
-            mark = dice.pick(["", "", "!", "&"], ["!&", "!!", "|"])
-            if dice.chance(0.5):
-                return mark + dice.name(self.words.variables) + (":a" if dice.chance(0.1) else "")
-            regex = patterns.pattern(dice, 0)
-            odd = [
-                "",
-                "'a'",
-                f"'/{regex}/'",
-                "'a",
-                f"/{regex}",
-                f"a/{regex}/",
-                f"/{regex}/i",
-                "//",
-                "/",
-                "/é",
-                "/a\\/",
-                "/*//",
-                "/a/é",
-                "a'/(/",
-            ]
-            return f"{mark}{dice.name(COLLECTIONS)}:{dice.pick(['a', 'User-Agent', '/^a|b/', '/admin/', f'/{regex}/'], odd)}"
-
-        return dice.spoil(dice.several(target, 3, "|"))
-
-    def operator(self) -> str:
-        dice = self.dice
-        name = dice.choice(self.words.operators)
-        return (
-            dice.pick(["@", "!@"], ["", "!", "! @", " @", "@@"])
-            + dice.name([name])
-            + dice.pick([" "], ["  ", "\t", "\t ", ""])
-            + self.argument(name)
-        )
-
-    def argument(self, operator: str) -> str:
-        dice = self.dice
-        if operator.endswith(("File", "pmf", "MatchF")):
-            self.files["/w/a.data"] = dice.choice(["", "a\n", "# a\n\n10.0.0.0/8\n"])
-            return dice.pick(
-                ["/w/a.data", "@owasp_crs/ssrf.data", "w/a.data"],
-                ["a.data", "../a.data", "/w", "", "/w/*", "/x/@owasp_crs/ssrf.data"],
-            )
-        if operator == "validateSchema":
-            name = f"/w/{len(self.files)}.{dice.pick(['json', 'JSON'], ['xsd'])}"
-            self.files[name] = dice.spoil(json.dumps(self.schema(2)))
-            return dice.pick([name], [name[1:], ""])
-        sound, odd = {
-            "rx": ([patterns.pattern(dice)], ["", "*"]),
-            "pmFromDataset": (["set", "admin"], ["", "SET"]),
-            "ipMatchFromDataset": (["set", "admin"], ["", "SET"]),
-            "ipMatch": (["10.0.0.1,::1/64", "junk"], [""]),
-            "validateByteRange": (
-                ["1-255", "9, 10,32-126", "9-1", "+1", "0--0", ""],
-                ["256", "-1", "1-", "1,,2", "1 - 2", "a", "1-2-3"],
-            ),
-            "validateNid": (["cl \\d+", "us admin", f"us {patterns.pattern(dice, 0)}"], ["us", "de a", "US a", ""]),
-            "restpath": (
-                ["/a/{id}", "/{a}/{a}", "/a{}", "admin", "/a{2}", ""],
-                ["/{a-b}", "/{a", "/{{a}}", "\\/{a}", "/(", "{}{a}", "[{a}]", "\\{a}"],
-            ),
-        }.get(operator, (TEXTS + NUMBERS, ODD_TEXTS))
-        return dice.pick(sound, odd)
-
-    def schema(self, depth: int) -> Any:
-        dice = self.dice
-        if not depth or dice.chance(0.2):
-            return dice.choice([True, {}, {}, None, 1, "a", "1/2", ["a"], [], [None], {"$ref": "#/$defs/a"}])
-        inner = self.schema(depth - 1)
-        return {dice.choice(KEYWORDS): dice.choice([inner, [inner], {"a": inner}, "a", 2])}
-
-    def action(self) -> str:
-        dice = self.dice
-        name = dice.choice([*self.words.actions, "ctl", "ctl", "t", "t", "setvar"])
-        text = dice.pick(TEXTS, ODD_TEXTS)
-        key = dice.pick(["a", "/^a/", "/admin/", "/(\\/"], ["//", "/(/", " /(/ ", f"/{patterns.pattern(dice, 0)}/"])
-        control = dice.name(self.words.ctl_options) + dice.pick(
-            ["=On", "=1", "=", f"=1;ARGS:{key}"], ["", ":On", " =On"]
-        )
-        values = {
-            "t": [dice.name(self.words.transformations)],
-            "ctl": [control],
-            "setvar": [
-                dice.pick(
-                    ["tx.a=", "TX.%{rule.id}=+", "!tx.a="], ["ip.a=", "tx.=", "tx=", "tx. =", "!!tx.a=", "tx.%{a}="]
-                )
-                + text,
-                "!tx.a",
-                "tx.a",
-            ],
-            "setenv": [dice.pick(["a="], ["=", ""]) + text],
-            "initcol": ["ip=%{nope}", "="],
-            "phase": ["1", "2", "+3", "04", "5", dice.name(["request", "response", "logging"])],
-            "severity": [
-                "0",
-                "7",
-                dice.name(["EMERGENCY", "alert", "CRITICAL", "error", "WARNING", "notice", "INFO", "debug"]),
-            ],
-            "allow": ["", dice.name(["phase", "request"])],
-            **dict.fromkeys(["id", "skip", "status", "maturity", "accuracy"], NUMBERS[:5]),
-            **dict.fromkeys(["msg", "logdata", "tag", "rev", "ver", "redirect", "skipAfter", "expirevar"], [text]),
-        }.get(name, [""])
-        value = dice.pick(values, ODD_NUMBERS + ["8", "x"])
-        layout = dice.pick(
-            ["{}:{}", "{}:'{}'", "{} : {}"] if value else ["{}", "{}", "{}:"],
-            ["{}={}", "{}:'{}", "{}:''{}''", '{}:"{}"', "'{}:{}'"],
-        )
-        return layout.format(dice.name([name]), value)

@@ -1,17 +1,21 @@
 """Generates regular expressions."""
 
-from dice import Dice
+from dice import Dice, spaced
 
-ATOMS = r"""a b ab admin Z 0 - _ / é 日 . ^ $ \d \D \s \S \w \W \b \B \A \z \. \/ \\ \- \_ \< \" \t \n \a \f \v \r \0 \12 \777
-\x41 \x{41} \x{10FFFF} \xff \x80 \xc3\xa9 \x{e9} \x{ff01} \\xff \Qa(*\E \Q\E \pL \PN \p{Greek} \p{^Lu} \p{Any} { } ] a{,5} a{01}
-(?i) (?-s) (?imsU-i) (?)""".split()
-ODD_ATOMS = r"""\ \1 \8 \18 \Z \h \R \K \e \C \G \E \Q \cA \u0041 \é \x \xg1 \x4 \x{} \x{110000} \x{4 \x{f} \p \pX \pl \p{ \p{} \p{greek}
-\p{Letter} \p{Old_Italic} \p{LC} \p{L&} \p{Cn} \p{ASCII} \p{Assigned} \p{l_u} \P{^Han} \p^ \k<n> ( ) [ [] [^] * + ? (?x) (?-) (?i-) (?--i)
-(?P=n) (?#c) (? (?P< (?< (?P<n (?i {2} (*F)""".split()
-MEMBERS = (
-    r"a a-z 0-9 A-F \d \W \s - ^ [ . \] \- \\ é-ü \x00-\x1f \x7f-\xff \pL [:alpha:] [:^word:] \0-\7 \n | (".split()
+ATOMS = spaced(r"""
+    a b ab admin Z 0 - _ / é 日 . ^ $ \d \D \s \S \w \W \b \B \A \z \. \/ \\ \- \_ \< \" \t \n \a \f \v \r \0 \12
+    \777 \x41 \x{41} \x{10FFFF} \xff \x80 \xc3\xa9 \x{e9} \x{ff01} \\xff \Qa(*\E \Q\E \pL \PN \p{Greek} \p{^Lu}
+    \p{Any} { } ] a{,5} a{01} (?i) (?-s) (?imsU-i) (?)
+""")
+ODD_ATOMS = spaced(r"""
+    \ \1 \8 \18 \Z \h \R \K \e \C \G \E \Q \cA \u0041 \é \x \xg1 \x4 \x{} \x{110000} \x{4 \x{f} \p \pX \pl \p{
+    \p{} \p{greek} \p{Letter} \p{Old_Italic} \p{LC} \p{L&} \p{Cn} \p{ASCII} \p{Assigned} \p{l_u} \P{^Han} \p^
+    \k<n> ( ) [ [] [^] * + ? (?x) (?-) (?i-) (?--i) (?P=n) (?#c) (? (?P< (?< (?P<n (?i {2} (*F)
+""")
+MEMBERS = spaced(
+    r"a a-z 0-9 A-F \d \W \s - ^ [ . \] \- \\ é-ü \x00-\x1f \x7f-\xff \pL [:alpha:] [:^word:] \0-\7 \n | ("
 )
-ODD_MEMBERS = r"z-a a-\d \d-a \b \A \Q \1 ] [:foo:] [: :] [:Alpha:] --/ +-- \p{Nope} \x{100}-\xff a-\ \pL-z ü-é".split()
+ODD_MEMBERS = spaced(r"z-a a-\d \d-a \b \A \Q \1 ] [:foo:] [: :] [:Alpha:] --/ +-- \p{Nope} \x{100}-\xff a-\ \pL-z ü-é")
 OPENINGS = ["(", "(?:", "(?i:", "(?s-i:", "(?P<n>", "(?<n_1>", "(?P<1>"]
 ODD_OPENINGS = ["(?=", "(?!", "(?<=", "(?<!", "(?>", "(?|", "(?P<>", "(?<a-b>", "(?'n'", "(?-:", "(?P<é>", "(?x:"]
 REPEATS = ["*", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{1,}", "{0,3}", "{2,5}?", "{0,}", "{10}", "{31,32}"]

@@ -136,7 +136,7 @@ pub fn check(notes: &mut Notes<'_>, action: &Action<'_>) {
         if matches!(takes, Takes::Message | Takes::Marker) { unquote(value) } else { value };
     if let Some(expected) = expectation(takes, value) {
         let (place, message) = match value {
-            "" => (word, format!("'{name}' needs a value: {expected}")),
+            "" => (word, format!("'{name}' needs {expected}")),
             _ => (value, format!("'{name}' takes {expected}, not {}", Quoted(value))),
         };
         let runs_on = value.contains(' ') && value.contains(':') || value.contains(',');

@@ -121,6 +121,8 @@ fn unescape(argument: &str) -> Cow<'_, str> {
 fn unknown(notes: &mut Notes<'_>, word: &str) {
     let help = if MODSECURITY_ONLY.split(' ').any(|name| name == &word[1..]) {
         Some("ModSecurity has this operator, but Coraza does not".to_owned())
+    } else if matches!(word, "@ne" | "@neq") {
+        Some("write '!@eq' for 'not equal'".to_owned())
     } else {
         let help = did_you_mean(&word[1..], OPERATORS.iter().map(|&(name, _)| name));
         help.map(|help| help.replacen('\'', "'@", 1))
@@ -175,10 +177,12 @@ fn number(notes: &mut Notes<'_>, word: &str, argument: &str) {
 
 fn list_file(notes: &mut Notes<'_>, argument: &str, takes: Takes, context: Context<'_>) {
     let (files, name) = (context.files, unescape(argument));
-    let beside =
-        if name.starts_with('/') { name.to_string() } else { path::join(context.folder, &name) };
+    let under = |folder: &str| {
+        if name.starts_with('/') { name.to_string() } else { path::join(folder, &name) }
+    };
+    let beside = under(context.folder);
     // The hub's working directory is taken to be the root.
-    let Some(file) = files.find(&beside).or_else(|| files.find(&path::join("/", &name))) else {
+    let Some(file) = files.find(&beside).or_else(|| files.find(&under("/"))) else {
         return missing_file(notes, argument, &beside, context);
     };
     if takes == Takes::AddressFile

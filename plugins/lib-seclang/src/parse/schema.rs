@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::text::{Quoted, find_named};
+use crate::text::Quoted;
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -91,9 +91,16 @@ fn check(value: &Value, shape: Shape) -> Result<(), Option<&str>> {
     match (shape, value) {
         (Shape::Schema, Value::Object(members)) => {
             members.iter().try_for_each(|(keyword, value)| {
-                let known = KEYWORDS
-                    .iter()
-                    .find(|(_, names)| find_named(names, keyword, |name| name).is_some());
+                // Coraza's JSON library also knows each keyword in all lower case.
+                let is_lower = !keyword.contains(char::is_uppercase);
+                let is_it =
+                    |name: &&str| name == keyword || is_lower && name.eq_ignore_ascii_case(keyword);
+                let known = KEYWORDS.iter().find(|(_, names)| names.iter().any(is_it));
+                // Of the lists of schemas, only this one makes Coraza panic on a null.
+                let has_null = value.as_array().is_some_and(|items| items.contains(&Value::Null));
+                if has_null && is_it(&"prefixItems") {
+                    return Err(Some(keyword.as_str()));
+                }
                 check(value, known.map_or(Shape::Any, |&(shape, _)| shape))
                     .map_err(|inner| inner.or(Some(keyword)))
             })

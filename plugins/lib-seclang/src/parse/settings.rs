@@ -98,6 +98,8 @@ fn read(value: Value, argument: &str) -> Result<Option<Setting>, String> {
 fn advice(value: Value, argument: &str) -> Option<String> {
     let help = if argument.contains('#') {
         "a comment must be on a line of its own"
+    } else if argument.contains('\r') {
+        "a carriage return alone does not end a line; save the text with LF or CRLF"
     } else if trim(argument) != argument {
         "exactly one space may follow the directive's name"
     } else if argument.starts_with('\'') {

@@ -56,7 +56,7 @@ impl<'p> Waf<'p, '_> {
             return;
         }
         let mut own = self.rules.remove(position);
-        let rule = own.rule.to_mut();
+        let rule = own.changed.get_or_insert_with(|| Box::new(own.written.clone()));
         rule.id = if changes.id == 0 { rule.id } else { changes.id };
         rule.message = changes.message.or(rule.message);
         let mut tags = [rule.tags(), changes.tags()].concat();

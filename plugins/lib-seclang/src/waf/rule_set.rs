@@ -1,6 +1,5 @@
 //! The rules that one WAF has loaded: shared groups, and an overlay of what it added or changed.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
@@ -10,6 +9,9 @@ use crate::program::{Rule, Selector};
 
 /// Every look-up visits each shared group, so further ones are loaded rule by rule.
 const MAX_SHARED: usize = 512;
+/// A group is not shared if its range of ids holds this many loaded rules. Groups whose ids are all
+/// mixed up would make every look-up search each of them.
+const MAX_NEIGHBOURS: usize = 1000;
 const ALL_IDS: RangeInclusive<i64> = 0..=i64::MAX;
 
 /// A rule's place in the order of loading.
@@ -35,11 +37,23 @@ struct Shared<'p> {
 }
 
 pub struct Own<'p> {
-    pub rule: Cow<'p, Rule>,
+    pub written: &'p Rule,
+    /// The rule after updates, if any have changed it.
+    pub changed: Option<Box<Rule>>,
     pub place: Place<'p>,
     pub has_links: bool,
     /// The `chain` action that still waits for a rule.
     pub open_chain: Option<Place<'p>>,
+}
+
+impl<'p> Own<'p> {
+    pub fn new(written: &'p Rule, place: Place<'p>) -> Self {
+        Self { written, changed: None, place, has_links: false, open_chain: None }
+    }
+
+    pub fn rule(&self) -> &Rule {
+        self.changed.as_deref().unwrap_or(self.written)
+    }
 }
 
 impl<'p> RuleSet<'p> {
@@ -49,13 +63,19 @@ impl<'p> RuleSet<'p> {
     }
 
     pub fn insert(&mut self, position: Position, own: Own<'p>) {
-        self.own_ids.insert((own.rule.id, position));
+        self.own_ids.insert((own.rule().id, position));
         self.own.insert(position, own);
     }
 
     /// Adds a whole group without copying it, if none of its ids is taken.
     pub fn share(&mut self, group: &'p Group, index: &'p Index, origin: Origin<'p>) -> bool {
-        if self.shared.len() == MAX_SHARED {
+        let own = self.own_ids.range((*index.ids.start(), 0)..=(*index.ids.end(), Position::MAX));
+        let mut neighbours = own.take(MAX_NEIGHBOURS).count();
+        neighbours += self
+            .overlapping(&index.ids)
+            .map(|shared| shared.index.within(&index.ids).len())
+            .sum::<usize>();
+        if self.shared.len() == MAX_SHARED || neighbours >= MAX_NEIGHBOURS {
             return false;
         }
         let mut is_free = true;
@@ -71,13 +91,13 @@ impl<'p> RuleSet<'p> {
     /// Takes a rule out. A shared one is copied, so that it can be changed and put back.
     pub fn remove(&mut self, position: Position) -> Own<'p> {
         if let Some(own) = self.own.remove(&position) {
-            self.own_ids.remove(&(own.rule.id, position));
+            self.own_ids.remove(&(own.rule().id, position));
             return own;
         }
         self.hidden.resize(self.hidden.len().max(position / 64 + 1), 0);
         self.hidden[position / 64] |= 1 << (position % 64);
         let (rule, place) = self.shared_rule(position);
-        Own { rule: Cow::Borrowed(rule), place, has_links: rule.chain.is_some(), open_chain: None }
+        Own { has_links: rule.chain.is_some(), ..Own::new(rule, place) }
     }
 
     pub fn place(&self, position: Position) -> Place<'p> {
@@ -143,22 +163,26 @@ impl<'p> RuleSet<'p> {
     fn visit(&self, ids: &RangeInclusive<i64>, mut visitor: impl FnMut(Position, &Rule)) {
         self.visit_shared(ids, &mut visitor);
         for (_, position) in self.own_ids.range((*ids.start(), 0)..=(*ids.end(), Position::MAX)) {
-            visitor(*position, &self.own[position].rule);
+            visitor(*position, self.own[position].rule());
         }
     }
 
     fn visit_shared(&self, ids: &RangeInclusive<i64>, mut visitor: impl FnMut(Position, &Rule)) {
-        let (low, high) = (*ids.start(), *ids.end());
-        // Id 0 is outside every group's range.
-        let overlaps =
-            |shared: &&Shared<'_>| low == 0 || shared.ids.0 <= high && low <= shared.ids.1;
-        for shared in self.shared.iter().filter(overlaps) {
+        for shared in self.overlapping(ids) {
             for &(_, at) in shared.index.within(ids) {
                 if !self.is_hidden(shared.first + at) {
                     visitor(shared.first + at, &shared.group.statements[at].rule);
                 }
             }
         }
+    }
+
+    fn overlapping(&self, ids: &RangeInclusive<i64>) -> impl Iterator<Item = &Shared<'p>> {
+        let (low, high) = (*ids.start(), *ids.end());
+        // Id 0 is outside every group's range.
+        self.shared
+            .iter()
+            .filter(move |shared| low == 0 || shared.ids.0 <= high && low <= shared.ids.1)
     }
 
     fn is_hidden(&self, position: Position) -> bool {

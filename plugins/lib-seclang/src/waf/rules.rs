@@ -75,7 +75,7 @@ impl<'p> Waf<'p, '_> {
     fn load(&mut self, statement: &'p Statement, origin: Origin<'p>) {
         let rule = &statement.rule;
         let place = Place { origin, range: &rule.range };
-        let mut own = Own { rule: Cow::Borrowed(rule), place, has_links: false, open_chain: None };
+        let mut own = Own::new(rule, place);
         if statement.directive == Directive::Marker {
             self.reach_marker(statement);
             return self.rules.push(own);
@@ -153,10 +153,10 @@ impl<'p> Waf<'p, '_> {
         let Some((position, head)) = self.rules.open_chain() else { return };
         let Some(chain) = std::mem::replace(&mut head.open_chain, link.open_chain) else { return };
         head.has_links = true;
-        let start = if head.rule.id == 0 {
+        let start = if head.rule().id == 0 {
             "the rule before".to_owned()
         } else {
-            format!("rule {}", head.rule.id)
+            format!("rule {}", head.rule().id)
         };
         if let Some(action) = &statement.disruptive {
             let action = Place { range: &action.range, ..link.place };
@@ -166,14 +166,14 @@ impl<'p> Waf<'p, '_> {
             let fault = Fault::new(code::DISRUPTIVE_IN_CHAIN, here.range, message).with_help(help);
             if !self.fail(&fault, here.origin, may_skip) {
                 self.rules.remove(position);
-            } else if link.rule.id != 0 {
+            } else if link.rule().id != 0 {
                 // It was meant as a rule of its own, which later directives may refer to.
                 self.is_incomplete = true;
             }
-        } else if link.rule.id != 0 {
+        } else if link.rule().id != 0 {
             let message = format!(
                 "'chain' makes rule {} a part of {start}, so it is not a rule of its own",
-                link.rule.id
+                link.rule().id
             );
             self.report(
                 code::DANGLING_CHAIN,
@@ -199,15 +199,14 @@ impl<'p> Waf<'p, '_> {
         {
             return;
         }
-        let (cause, help) = match is_same_rule {
-            true => (
-                "is used twice, because this file is loaded twice".to_owned(),
-                "include each file only once",
-            ),
-            false => (
-                format!("is also used in {}", other.describe(self.files)),
-                "choose another id, or remove the earlier rule first with 'SecRuleRemoveById'",
-            ),
+        let cause = match (is_same_rule, is_same_text) {
+            (true, _) => "is used twice, because this file is loaded twice".to_owned(),
+            (_, true) => "is used by an earlier rule".to_owned(),
+            _ => format!("is also used in {}", other.describe(self.files)),
+        };
+        let help = match is_same_rule {
+            true => "include each file only once",
+            false => "choose another id, or remove the earlier rule first with 'SecRuleRemoveById'",
         };
         let fault =
             Fault::new(code::DUPLICATE_ID, here.range, format!("the rule id '{id}' {cause}"));

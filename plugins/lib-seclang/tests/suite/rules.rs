@@ -74,6 +74,7 @@ fn operators_and_their_arguments() {
             "@streq «invalid-macro|%{nope}»",
             "@pmFromDataset «unknown-dataset|words»",
             "@pmFromFile «missing-file|words.data»",
+            "@pmFromFile «missing-file|/@owasp_crs//ssrf.data»",
             "@ipMatch ::1,«invalid-address|192.0.2.0/33»",
             "@gt «not-a-number|10k»",
             "«forgotten-operator|contains» admin",
@@ -108,9 +109,18 @@ fn actions_and_their_values() {
 #[test]
 fn schemas_need_the_right_types() {
     let rule = r#"SecRule REQUEST_BODY "@validateSchema /s.json""#;
-    check_with(rule, &[("/s.json", r#"{"type": ["object"], "pattern": "(", "items": true}"#)]);
+    check_with(
+        rule,
+        &[("/s.json", r#"{"type": ["object"], "pattern": "(", "TITLE": 1, "allOf": [null]}"#)],
+    );
     let marked = rule.replace("/s.json", "«invalid-schema|/s.json»");
-    for schema in ["{", "[]", r#"{"properties": {"a": {"required": true}}}"#] {
+    for schema in [
+        "{",
+        "[]",
+        r#"{"prefixItems": [null]}"#,
+        r#"{"minlength": "1"}"#,
+        r#"{"properties": {"a": {"required": true}}}"#,
+    ] {
         check_with(&marked, &[("/s.json", schema)]);
     }
 }

@@ -87,3 +87,13 @@ fn ignored_errors_leave_the_rule_out() {
         ],
     );
 }
+
+#[test]
+fn ids_are_found_in_any_order_among_thousands() {
+    let rules: String =
+        (1..5000).map(|n| format!("SecAction id:{}\n", n * 7919 % 10_007)).collect();
+    check(&format!(
+        "{rules}SecRuleRemoveById 7919\nSecAction id:7919\nSecAction id:«duplicate-id|{}»",
+        4999 * 7919 % 10_007
+    ));
+}
