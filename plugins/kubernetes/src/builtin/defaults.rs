@@ -35,6 +35,10 @@ pub fn apply(shape: &str, node: &mut Node) {
         {
             fill(node, "{type: RollingUpdate, rollingUpdate: {partition: 0}}");
         }
+        "MutatingWebhook" => default(node, "reinvocationPolicy", "Never"),
+        "PodFailurePolicyOnPodConditionsPattern" if node["status"].text().is_empty() => {
+            node.set("status", "True")
+        }
         "Job" => job(node),
         "ReplicationController" => {
             let labels = inherit_labels(node);
@@ -69,6 +73,9 @@ pub fn apply(shape: &str, node: &mut Node) {
             node.slot("spec"),
             "metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 80}}}]",
         ),
+        "HorizontalPodAutoscaler" => {
+            default(node.slot("spec"), "targetCPUUtilizationPercentage", 80)
+        }
         _ => {}
     }
 }
@@ -121,6 +128,15 @@ fn constants(shape: &str) -> Option<&'static str> {
         }
         "IngressClassParametersReference" => "scope: Cluster",
         "StorageClass" => "{reclaimPolicy: Delete, volumeBindingMode: Immediate}",
+        "CSIDriverSpec" => {
+            "{attachRequired: true, podInfoOnMount: false, storageCapacity: false, requiresRepublish: false, \
+            seLinuxMount: false, fsGroupPolicy: ReadWriteOnceWithFSType, volumeLifecycleModes: [Persistent]}"
+        }
+        "ValidatingWebhook" | "MutatingWebhook" => {
+            "{failurePolicy: Fail, matchPolicy: Equivalent, timeoutSeconds: 10, namespaceSelector: {}, objectSelector: {}}"
+        }
+        "RuleWithOperations" | "NamedRuleWithOperations" => "scope: '*'",
+        "ServiceReference" => "port: 443",
         "PriorityClass" => "preemptionPolicy: PreemptLowerPriority",
         _ => return None,
     })

@@ -20,14 +20,20 @@ pub fn as_admitted(kind: &Kind, object: &Object, stored: Option<&Object>) -> Nod
         root.set("status", stored.root["status"].clone());
     }
     let mut root = normalize(kind, &root);
-    let has_generation = root.get("spec").is_some()
-        && !matches!(kind.name, "Service" | "Namespace" | "PersistentVolumeClaim");
     fill_metadata(root.slot("metadata"), kind.namespaced, has_generation);
     match kind.name {
         "Secret" => merge_string_data(&mut root),
         "Pod" => pod(&mut root),
-        "Job" => job(&mut root),
+        "Job" => job(&mut root, object.labels().entries().is_empty()),
         "Service" => service(root.slot("spec")),
+        "PersistentVolumeClaim" => {
+            fill(&mut root, "metadata: {finalizers: [kubernetes.io/pvc-protection]}")
+        }
+        "PersistentVolume" => {
+            fill(&mut root, "metadata: {finalizers: [kubernetes.io/pv-protection]}")
+        }
+        "StatefulSet" => each_mut(root.slot("spec"), "volumeClaimTemplates")
+            .for_each(|claim| fill(claim, "{apiVersion: v1, kind: PersistentVolumeClaim}")),
         "Namespace" => fill(&mut root, "spec: {finalizers: [kubernetes]}"),
         _ => {}
     }
@@ -45,7 +51,7 @@ pub fn fill_metadata(metadata: &mut Node, namespaced: bool, has_generation: bool
     default(metadata, "name", generated);
     default(metadata, "uid", UID);
     default(metadata, "creationTimestamp", CREATED);
-    if has_generation {
+    if kind.counts_generations() {
         default(metadata, "generation", 1);
     }
 }
@@ -85,7 +91,8 @@ fn pod(root: &mut Node) {
     }
 }
 
-fn job(root: &mut Node) {
+/// A Job that `shares_labels` with its pods gets the generated ones too.
+fn job(root: &mut Node, shares_labels: bool) {
     if root["spec"]["manualSelector"].as_bool() == Some(true) {
         return;
     }
@@ -100,6 +107,10 @@ fn job(root: &mut Node) {
     for prefix in ["", "batch.kubernetes.io/"] {
         default(labels, &format!("{prefix}job-name"), name.clone());
         default(labels, &format!("{prefix}controller-uid"), uid.clone());
+    }
+    if shares_labels {
+        let labels = labels.clone();
+        root.slot("metadata").set("labels", labels);
     }
 }
 

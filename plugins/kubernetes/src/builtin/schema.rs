@@ -11,6 +11,16 @@ pub struct Kind {
 }
 
 impl Kind {
+    /// Whether the server sets `metadata.generation` itself.
+    pub fn counts_generations(&self) -> bool {
+        match self.group() {
+            "" => matches!(self.name, "Pod" | "PodTemplate" | "ReplicationController"),
+            group => {
+                !matches!(group, "autoscaling" | "rbac.authorization.k8s.io" | "storage.k8s.io")
+            }
+        }
+    }
+
     /// Empty for the core group.
     pub fn group(&self) -> &'static str {
         self.api_version.split_once('/').map_or("", |(group, _)| group)

@@ -98,6 +98,15 @@ pub fn secret(root: &Field, findings: &mut Findings) {
         }
         _ => None,
     };
+    let is_pem = |bytes: &Vec<u8>| bytes.windows(11).any(|part| part == b"-----BEGIN ");
+    if kind == "kubernetes.io/tls"
+        && lacking.is_none()
+        && !["tls.crt", "tls.key"].iter().all(|key| values.get(key).is_some_and(is_pem))
+    {
+        findings
+            .warning(holder, codes::INEFFECTIVE_VALUE, "'tls.crt' or 'tls.key' holds no PEM block")
+            .help("check that it is encoded exactly once");
+    }
     if let Some(key) = lacking {
         findings.error(
             holder,

@@ -105,6 +105,15 @@ fn ports<'a>(
             Some(value) if !taken.insert((protocol, node["hostIP"].text(), value)) => {
                 findings.duplicate(&host_port);
             }
+            None if !is_empty(&node["hostIP"]) && !host_network => {
+                findings
+                    .warning(
+                        &port.field("hostIP"),
+                        codes::INEFFECTIVE_VALUE,
+                        "is ignored without a hostPort",
+                    )
+                    .help("remove it");
+            }
             None if is_repeat => {
                 findings
                     .warning(&number, codes::INEFFECTIVE_VALUE, "repeats an earlier port")

@@ -79,6 +79,7 @@ pub fn check(kind: &Kind, object: &Object, stored: Option<&Object>, findings: &m
         "PersistentVolumeClaim" => storage::claim(spec, findings),
         "PersistentVolume" => storage::persistent_volume(spec, findings),
         "StorageClass" => storage::class(root, findings),
+        "CSIDriver" => storage::csi_driver(spec, findings),
         "ResourceQuota" => quota::resource_quota(spec, findings),
         "LimitRange" => quota::limit_range(spec, findings),
         "Namespace" => cluster::namespace(spec, findings),
@@ -90,6 +91,16 @@ pub fn check(kind: &Kind, object: &Object, stored: Option<&Object>, findings: &m
             webhook::check(root, old, findings)
         }
         _ => {}
+    }
+    if matches!(
+        kind.name,
+        "Deployment" | "ReplicaSet" | "ReplicationController" | "Job" | "CronJob" | "Pod"
+    ) && old.is_null()
+    {
+        pod::host_name(&metadata.field("name"), findings);
+    }
+    if !kind.counts_generations() && old.is_null() {
+        findings.at_least(&metadata.field("generation"), 0);
     }
     if let Some(stored) = stored {
         update::check(kind, object, stored, findings);

@@ -41,6 +41,16 @@ pub fn check(root: &Field, old: &Node, findings: &mut Findings) {
     }
 }
 
+/// The name of a pod, or of an object whose pods are named after it.
+pub fn host_name(name: &Field, findings: &mut Findings) {
+    if !Name::DnsLabel.allows(name.text()) && Name::Subdomain.allows(name.text()) {
+        let help = "use no dots and at most 63 characters";
+        findings
+            .warning(name, codes::INEFFECTIVE_VALUE, "does not make a proper host name for pods")
+            .help(help);
+    }
+}
+
 /// `claim_templates` are those of a StatefulSet, each of which adds a volume.
 pub fn template(template: &Field, claim_templates: &Node, findings: &mut Findings) {
     let (metadata, spec) = (template.field("metadata"), template.field("spec"));

@@ -140,7 +140,7 @@ fn requirements(resources: &Field, findings: &mut Findings) {
 /// The resources of a pod as a whole.
 pub fn of_pod(resources: &Field, pod: &Pod, findings: &mut Findings) {
     requirements(resources, findings);
-    findings.forbid(&resources.field("claims"), "for a whole pod");
+    findings.forbid_set(&resources.field("claims"), "for a whole pod");
     for side in ["requests", "limits"] {
         for entry in resources.field(side).each_keyed() {
             let name = entry.key();

@@ -59,6 +59,22 @@ pub fn check(root: &Field, old: &Node, findings: &mut Findings) {
         address::routable_ip(&ip, findings);
     }
     source_ranges(root, &spec, findings);
+    ignored_fields(&spec, findings);
+}
+
+fn ignored_fields(spec: &Field, findings: &mut Findings) {
+    let (names, when): (&[&str], _) = match type_of(spec) {
+        "ExternalName" => (&["externalIPs"], "in a Service of type 'ExternalName'"),
+        _ if spec["clusterIP"].text() == "None" => {
+            (&["externalName", "externalIPs", "loadBalancerIP"], "in a headless Service")
+        }
+        _ => (&["externalName"], "unless type is 'ExternalName'"),
+    };
+    for field in names.iter().map(|name| spec.field(name)).filter(|field| !is_empty(field)) {
+        findings
+            .warning(&field, codes::INEFFECTIVE_VALUE, format!("is ignored {when}"))
+            .help("remove it");
+    }
 }
 
 fn ports(ports: &Field, findings: &mut Findings) {
@@ -75,19 +91,17 @@ fn ports(ports: &Field, findings: &mut Findings) {
         findings.optional_choice(&port.field("protocol"), PROTOCOLS);
         findings.name_if_set(&port.field("appProtocol"), Name::Qualified);
         let node_port = port.field("nodePort");
-        match node_port.as_i64() {
-            Some(1..30000 | 32768..=65535) => {
-                let help =
-                    "use 30000 to 32767, unless the cluster has another --service-node-port-range";
-                findings
-                    .warning(
-                        &node_port,
-                        codes::INEFFECTIVE_VALUE,
-                        "is outside the default range of node ports",
-                    )
-                    .help(help);
-            }
-            _ => address::optional_port(&node_port, findings),
+        // The range is a setting of the cluster, and a dry run does not check it at all.
+        if !is_empty(&node_port) && !matches!(node_port.as_i64(), Some(30000..=32767)) {
+            let help =
+                "use 30000 to 32767, unless the cluster has another --service-node-port-range";
+            findings
+                .warning(
+                    &node_port,
+                    codes::INEFFECTIVE_VALUE,
+                    "is outside the default range of node ports",
+                )
+                .help(help);
         }
         for key in ["port", "nodePort"] {
             let number = port.field(key);

@@ -12,15 +12,14 @@ pub fn claim(spec: &Field, findings: &mut Findings) {
     common(spec, findings);
     selector::check(&spec.field("selector"), findings);
     size(&spec.field("resources").field("requests"), findings);
-    // The server drops a `dataSource` that it does not know from a claim, though not from a template.
-    let reference = spec.field("dataSourceRef");
+    let (source, reference) = (spec.field("dataSource"), spec.field("dataSourceRef"));
+    // The server drops a reference to another namespace, and from a claim a source that it does not know.
+    let is_known = matches!(
+        (source["apiGroup"].text(), source["kind"].text()),
+        ("", "PersistentVolumeClaim") | ("snapshot.storage.k8s.io", "VolumeSnapshot")
+    );
     if reference.is_set() && reference["namespace"].text().is_empty() {
-        findings.require_all(&reference, &["kind", "name"]);
-        findings.optional_name(&reference.field("apiGroup"), Name::Subdomain);
-        if reference["apiGroup"].text().is_empty() {
-            findings.optional_choice(&reference.field("kind"), &["PersistentVolumeClaim"]);
-        }
-        let source = spec.field("dataSource");
+        data_source(&reference, findings);
         if source.is_set()
             && ["apiGroup", "kind", "name"]
                 .iter()
@@ -28,11 +27,16 @@ pub fn claim(spec: &Field, findings: &mut Findings) {
         {
             findings.conflict(&source, "must equal dataSourceRef");
         }
+    } else if source.is_set() && (is_known || findings.kind() != "PersistentVolumeClaim") {
+        data_source(&source, findings);
     }
-    if matches!(spec["dataSource"]["kind"].text(), "PersistentVolumeClaim")
-        && spec["dataSource"]["apiGroup"].text().is_empty()
-    {
-        findings.require_all(&spec.field("dataSource"), &["name"]);
+}
+
+fn data_source(source: &Field, findings: &mut Findings) {
+    findings.require_all(source, &["kind", "name"]);
+    findings.optional_name(&source.field("apiGroup"), Name::Subdomain);
+    if source["apiGroup"].text().is_empty() {
+        findings.optional_choice(&source.field("kind"), &["PersistentVolumeClaim"]);
     }
 }
 
@@ -51,6 +55,12 @@ pub fn persistent_volume(spec: &Field, findings: &mut Findings) {
         &spec.field("persistentVolumeReclaimPolicy"),
         &["Retain", "Delete", "Recycle"],
     );
+    if spec["persistentVolumeReclaimPolicy"].text() == "Recycle" {
+        findings.deprecated(
+            &spec.field("persistentVolumeReclaimPolicy"),
+            "replace 'Recycle' with dynamic provisioning",
+        );
+    }
     let affinity = spec.field("nodeAffinity");
     if affinity.is_set() && findings.require_set(&affinity.field("required")) {
         selector::of_nodes(&affinity.field("required"), findings);
@@ -66,12 +76,41 @@ pub fn persistent_volume(spec: &Field, findings: &mut Findings) {
     };
     volume::shared_source(&spec.field(kind), findings);
     match kind {
-        "csi" => findings.require_all(&spec.field(kind), &["volumeHandle"]),
+        "csi" => csi_volume(&spec.field(kind), findings),
         "local" => {
             findings.require_set(&affinity);
         }
         _ => {}
     }
+}
+
+fn csi_volume(source: &Field, findings: &mut Findings) {
+    findings.require(&source.field("volumeHandle"));
+    for name in [
+        "controllerPublishSecretRef",
+        "controllerExpandSecretRef",
+        "nodeExpandSecretRef",
+        "nodePublishSecretRef",
+    ] {
+        let secret = source.field(name);
+        if secret.is_set() {
+            findings.name(&secret.field("name"), Name::Subdomain);
+            findings.name(&secret.field("namespace"), Name::DnsLabel);
+        }
+    }
+}
+
+pub fn csi_driver(spec: &Field, findings: &mut Findings) {
+    findings
+        .choice_if_set(&spec.field("fsGroupPolicy"), &["File", "None", "ReadWriteOnceWithFSType"]);
+    spec.field("volumeLifecycleModes")
+        .each()
+        .for_each(|mode| findings.choice(&mode, &["Persistent", "Ephemeral"]));
+    let tokens = spec.field("tokenRequests");
+    findings.unique_by(&tokens, "audience");
+    tokens
+        .each()
+        .for_each(|token| findings.between(&token.field("expirationSeconds"), 600, 1 << 32));
 }
 
 fn common(spec: &Field, findings: &mut Findings) {

@@ -58,12 +58,16 @@ pub fn check_all<'a>(
         if known.insert(node["name"].text(), is_claim).is_some() && name.is_set() {
             findings.duplicate(&name);
         }
+        // Image volumes are off by default, and the server drops them whole.
+        if node["image"].is_map() {
+            continue;
+        }
         // A volume without a source is an emptyDir.
         let kinds: Vec<&str> = node
             .entries()
             .iter()
             .map(|entry| entry.key.as_str())
-            .filter(|key| !matches!(*key, "name" | "image"))
+            .filter(|key| *key != "name")
             .collect();
         if let Some(kind) = findings.at_most_one(&volume, &kinds) {
             pod_source(&volume.field(kind), findings);
@@ -139,7 +143,7 @@ pub fn shared_source(source: &Field, findings: &mut Findings) {
                 findings.optional_name(&driver, Name::Subdomain);
             }
             let secret = source.field("nodePublishSecretRef");
-            if secret.is_set() {
+            if secret.is_set() && findings.kind() != "PersistentVolume" {
                 findings.name(&secret.field("name"), Name::Subdomain);
             }
         }

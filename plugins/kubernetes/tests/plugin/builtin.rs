@@ -143,7 +143,7 @@ fn config_maps_and_secrets() {
     object(
         "v1",
         "Secret",
-        "type: kubernetes.io/tls\ndata: {tls.crt: ''}\nstringData: {tls.key: ''}",
+        "type: kubernetes.io/tls\ndata: {tls.crt: ''} #! ineffective-value\nstringData: {tls.key: ''}",
     );
     object("v1", "Secret", "type: kubernetes.io/tls\ndata: {tls.crt: ''} #! missing-field");
     object(
