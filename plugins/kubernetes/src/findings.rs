@@ -1,5 +1,6 @@
 //! Where findings about one object go.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use vetbox_sdk::{Diagnostic, File, Report, Severity};
 pub struct SecretLines(Vec<Range<usize>>);
 
 impl SecretLines {
-    /// `spans` are the places of Secrets, and of values that Secrets may take through an alias.
+    /// `spans` are the places of Secrets.
     pub fn new(text: &str, mut spans: Vec<Span>) -> Self {
         spans.sort_unstable();
         let mut lines: Vec<Range<usize>> = Vec::new();
@@ -41,6 +42,9 @@ pub struct Findings<'a> {
     object: &'a Object,
     secret_lines: &'a SecretLines,
     errors: usize,
+    /// Kept because looking it up is linear in the object's keys, of which each may be a finding.
+    title: OnceCell<String>,
+    kind: &'a str,
 }
 
 impl<'a> Findings<'a> {
@@ -50,7 +54,15 @@ impl<'a> Findings<'a> {
         object: &'a Object,
         secret_lines: &'a SecretLines,
     ) -> Self {
-        Self { report, file, object, secret_lines, errors: 0 }
+        Self {
+            report,
+            file,
+            object,
+            secret_lines,
+            errors: 0,
+            title: OnceCell::new(),
+            kind: object.kind(),
+        }
     }
 
     /// An error in the value of `field`, or in its absence.
@@ -84,7 +96,8 @@ impl<'a> Findings<'a> {
         self.errors += usize::from(severity == Severity::Error);
         let span = span.or(self.object.field().key_span());
         let colon = if path.is_empty() { "" } else { ": " };
-        let message = format!("{}: {path}{colon}{message}", self.object.title());
+        let message =
+            format!("{}: {path}{colon}{message}", self.title.get_or_init(|| self.object.title()));
         let hide = self.is_secret() || self.secret_lines.touch(span);
         let diagnostic = self.report.add(severity, self.file, span, code, message);
         if hide { diagnostic.hide_source() } else { diagnostic }
@@ -96,12 +109,12 @@ impl<'a> Findings<'a> {
     }
 
     pub fn kind(&self) -> &'a str {
-        self.object.kind()
+        self.kind
     }
 
     /// Whether the object is a Secret, whose values no message may hold.
     pub fn is_secret(&self) -> bool {
-        self.object.kind().eq_ignore_ascii_case("Secret")
+        self.kind.eq_ignore_ascii_case("Secret")
     }
 
     /// A value as messages show it: a scalar itself, and otherwise, or in a Secret, only its type.

@@ -131,6 +131,11 @@ impl Decoder<'_, '_> {
 
     #[cold]
     fn unknown_field(&mut self, field: &Field, shape: &Shape, outer: Option<&Shape>) {
+        // The report drops findings beyond its limit, so a search for their remedy would be wasted.
+        if self.findings.errors() >= vetbox_sdk::MAX_FINDINGS_PER_FILE {
+            self.findings.key_error(field, codes::UNKNOWN_FIELD, "unknown field");
+            return;
+        }
         let key = field.key();
         let has_key = |shape: &Shape| shape.member(key.as_bytes()).is_some();
         let holder = shape.members.iter().find(|member| match member.of {

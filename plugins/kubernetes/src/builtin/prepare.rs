@@ -20,7 +20,7 @@ pub fn as_admitted(kind: &Kind, object: &Object, stored: Option<&Object>) -> Nod
         root.set("status", stored.root["status"].clone());
     }
     let mut root = normalize(kind, &root);
-    fill_metadata(root.slot("metadata"), kind.namespaced, has_generation);
+    fill_metadata(root.slot("metadata"), kind.namespaced, kind.counts_generations());
     match kind.name {
         "Secret" => merge_string_data(&mut root),
         "Pod" => pod(&mut root),
@@ -51,7 +51,7 @@ pub fn fill_metadata(metadata: &mut Node, namespaced: bool, has_generation: bool
     default(metadata, "name", generated);
     default(metadata, "uid", UID);
     default(metadata, "creationTimestamp", CREATED);
-    if kind.counts_generations() {
+    if has_generation {
         default(metadata, "generation", 1);
     }
 }

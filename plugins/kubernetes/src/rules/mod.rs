@@ -120,8 +120,7 @@ fn name_rule(kind: &str) -> Name {
         | "CertificateSigningRequest"
         | "Event"
         | "IPAddress"
-        | "Binding"
-        | "CSIDriver" => Name::PathSegment,
+        | "Binding" => Name::PathSegment,
         _ => Name::Subdomain,
     }
 }

@@ -144,11 +144,13 @@ fn cluster_addresses(spec: &Field, is_update: bool, findings: &mut Findings) {
     findings.unique_by(&families, "");
     let policy = spec.field("ipFamilyPolicy");
     findings.choice_if_set(&policy, &["SingleStack", "PreferDualStack", "RequireDualStack"]);
-    if policy.text() == "SingleStack"
-        && families.items().len().max(all.items().len()) == 2
-        && !is_update
-    {
-        findings.conflict(&policy, "'SingleStack' allows only one address family");
+    // Only a headless Service without a selector is dual-stack by default.
+    let is_single = policy.text() == "SingleStack" || (!policy.is_set() && first.text() != "None");
+    if is_single && families.items().len().max(all.items().len()) == 2 && !is_update {
+        findings.conflict(
+            &policy,
+            "must be 'PreferDualStack' or 'RequireDualStack' for two address families",
+        );
     }
 }
 
