@@ -3,6 +3,7 @@
 # Starts a recipe line with a Rust on PATH that has the Wasm target.
 RUST = bin=$$(.ci/toolchain) && PATH=$${bin:+$$bin:}$$PATH && export PATH &&
 PYTHON = PYTHONPATH=tests/support python3
+export PYTHONDONTWRITEBYTECODE = 1
 VETBOX = target/release/vetbox
 GO_MODULES = sdk/go $(dir $(wildcard tests/*/go.mod tests/oracles/*/go.mod))
 FUZZ_SECONDS = 600
@@ -10,7 +11,7 @@ FUZZ_FLAGS = -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 -Cde
 	-Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \
 	-Cllvm-args=-sanitizer-coverage-trace-compares
 
-.PHONY: run build test lint test-sdks test-oracles test-kubernetes test-image bench soak fuzz docs dist
+.PHONY: run build test lint test-sdks test-oracles test-integrations test-kubernetes test-image bench soak fuzz docs dist
 .NOTPARALLEL:
 
 # The example is broken on purpose, so status 1 is the success.
@@ -44,6 +45,9 @@ test-sdks: build
 test-oracles: build
 	$(PYTHON) tests/oracles/coraza/differential.py
 	$(PYTHON) tests/oracles/haproxy/maps.py
+
+test-integrations: build
+	$(PYTHON) -m unittest discover -v -s tests/integrations
 
 test-kubernetes: build
 	$(PYTHON) tests/oracles/kubernetes/compare.py

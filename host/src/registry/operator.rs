@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 
 use anyhow::{Context, Result};
+use jsonschema::error::ValidationErrorKind;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -91,13 +92,15 @@ pub fn check_settings(file: &TomlFile, settings: &Value, schema: &Value) -> Resu
     path.insert(0, "settings".to_owned());
     // Masked, because a setting may be a secret and this goes to the log.
     let mut message = format!("{}: {}", path.join("."), error.masked_with("the value"));
-    if let jsonschema::error::ValidationErrorKind::AdditionalProperties { unexpected } =
-        error.kind()
-    {
-        let known =
-            schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str);
-        message += &text::did_you_mean(&unexpected[0], known);
-        path.push(unexpected[0].clone());
+    match error.kind() {
+        ValidationErrorKind::Enum { options } => message = format!("{}: the value must be one of {options}", path.join(".")),
+        ValidationErrorKind::AdditionalProperties { unexpected } => {
+            let table = error.schema_path().as_str().rsplit_once('/').and_then(|(table, _)| schema.pointer(table));
+            let known = table.and_then(|table| table["properties"].as_object()).into_iter().flat_map(Map::keys);
+            message += &text::did_you_mean(&unexpected[0], known.map(String::as_str));
+            path.push(unexpected[0].clone());
+        }
+        _ => {}
     }
     Ok(Err(file.error_at(path.iter().map(String::as_str), message)))
 }

@@ -13,7 +13,7 @@ use super::{Phase, Server};
 use crate::dispatch::{self, Verdict};
 use crate::protocol::{self, ProtocolError, Reply};
 
-/// Larger frames are decoded and hashed off the socket's thread.
+/// Larger frames are decoded, routed and hashed off the socket's thread.
 const MAX_INLINE_FRAME: usize = 64 << 10;
 const HANG_UP_POLL: Duration = Duration::from_millis(10);
 
@@ -74,30 +74,20 @@ async fn serve_request(stream: &mut BufReader<UnixStream>, server: &Arc<Server>)
         && stays_open
 }
 
-async fn answer(
-    server: &Arc<Server>,
-    frame: Frame,
-    started: Instant,
-) -> Result<Reply, ProtocolError> {
-    let large = frame.body.len() > MAX_INLINE_FRAME;
-    let decode = async move {
-        let Frame { body, mut memory } = frame;
-        let request = protocol::decode_request(&body)?;
-        drop(body);
-        memory.settle(request.weight());
-        if large {
-            request.files.iter().chain(&request.data).for_each(|file| file.prepare());
-        }
-        Ok((request, memory))
-    };
-    let (request, memory) = match large {
-        true => server
-            .scheduler
-            .start_elsewhere(decode)
-            .await
-            .unwrap_or_else(|| Err(timed_out(server)))?,
-        false => decode.await?,
-    };
+async fn answer(server: &Arc<Server>, frame: Frame, started: Instant) -> Result<Reply, ProtocolError> {
+    if frame.body.len() <= MAX_INLINE_FRAME {
+        return decide(server, frame, started).await;
+    }
+    let shared = server.clone();
+    let work = async move { decide(&shared, frame, started).await };
+    server.scheduler.start_elsewhere(work).await.unwrap_or_else(|| Err(timed_out(server)))
+}
+
+async fn decide(server: &Server, frame: Frame, started: Instant) -> Result<Reply, ProtocolError> {
+    let Frame { body, mut memory } = frame;
+    let request = protocol::decode_request(&body)?;
+    drop(body);
+    memory.settle(request.weight());
     match server.dispatcher.dispatch(request, memory, started).await {
         Verdict::Findings(findings) => Ok(Reply::from_findings(findings)),
         Verdict::TimedOut => Err(timed_out(server)),
