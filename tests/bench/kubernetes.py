@@ -71,7 +71,7 @@ def write_schemas() -> None:
     module = Path(json.loads(subprocess.check_output(download, cwd=RIVALS / "kubectl-validate"))["Dir"])
     route = CRD["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
     schemas = {"Route": standalone(route, {})}
-    wanted = set(re.findall(r"^kind: (\w+)", "".join(CORPUS), re.M))
+    wanted = set(re.findall(r"^kind: (\w+)", "".join(CORPUS), re.MULTILINE))
     for group in GROUPS:
         document = module / "pkg/openapiclient/builtins" / RIVAL_RELEASE / f"{group}.json"
         known = json.loads(document.read_text())["components"]["schemas"]
@@ -133,7 +133,9 @@ def row(label: str, ours: Cost, other: Cost, target: str) -> str:
 def compare(closed: str) -> None:
     """kubectl-validate would ask a cluster, and then GitHub, for schemas. Both are pointed at a closed port."""
     cluster = f"clusters: [{{name: none, cluster: {{server: '{closed}'}}}}]"
-    write(".", {"kubeconfig": f"current-context: none\ncontexts: [{{name: none, context: {{cluster: none}}}}]\n{cluster}"})
+    write(
+        ".", {"kubeconfig": f"current-context: none\ncontexts: [{{name: none, context: {{cluster: none}}}}]\n{cluster}"}
+    )
     environment = {key: value for key, value in os.environ.items() if key.startswith("VETBOX_")}
     environment |= {"HOME": str(FOLDER), "KUBECONFIG": "kubeconfig", "HTTPS_PROXY": closed, "HTTP_PROXY": closed}
     vetbox = Tool([VETBOX, "check", "--format=github", "--data=crds"], "::error")
