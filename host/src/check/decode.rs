@@ -17,8 +17,10 @@ pub enum Encoding {
 pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
     let error = match String::from_utf8(bytes) {
         // UTF-16 without a byte order mark is valid UTF-8, with a NUL beside each letter.
-        Ok(text) if text.bytes().take(2).any(|byte| byte == 0) => return (text.replace('\0', ""), Encoding::Unknown),
-        Ok(text) => return (text, Encoding::Utf8),,
+        Ok(text) if text.bytes().take(2).any(|byte| byte == 0) => {
+            return (text.replace('\0', ""), Encoding::Unknown);
+        }
+        Ok(text) => return (text, Encoding::Utf8),
         Err(error) => error,
     };
     let bytes = error.as_bytes();
@@ -62,7 +64,10 @@ impl Encoding {
             Self::Latin1(start) if !manifest.accepts_latin1 => {
                 (start, "this byte is not UTF-8; the file may be Latin-1 or Windows-1252")
             }
-            Self::Unknown => (Position::default(), "this file is neither UTF-8, nor UTF-16 with a byte order mark"),
+            Self::Unknown => (
+                Position::default(),
+                "this file is neither UTF-8, nor UTF-16 with a byte order mark",
+            ),
             _ => return None,
         };
         let finding = Finding::on_file(severity, path, code::ENCODING, message.to_owned());
@@ -87,7 +92,7 @@ mod tests {
             (b"\xff\xfea\0\xe9\0", "aé", Encoding::Utf16),
             (b"\xfe\xff\0a\0\xe9", "aé", Encoding::Utf16),
             (b"\xff\xfea\0b", "a", Encoding::Unknown),
-(b"a\0b\0", "ab", Encoding::Unknown),,
+            (b"a\0b\0", "ab", Encoding::Unknown),
             (b"\xff\xfe\0\0a\0\0\0", "a", Encoding::Unknown),
             (b"a\n\xc3\xa9\xe9", "a\néé", at(2, 2)),
         ] {

@@ -93,10 +93,19 @@ pub fn check_settings(file: &TomlFile, settings: &Value, schema: &Value) -> Resu
     // Masked, because a setting may be a secret and this goes to the log.
     let mut message = format!("{}: {}", path.join("."), error.masked_with("the value"));
     match error.kind() {
-        ValidationErrorKind::Enum { options } => message = format!("{}: the value must be one of {options}", path.join(".")),
+        ValidationErrorKind::Enum { options } => {
+            message = format!("{}: the value must be one of {options}", path.join("."))
+        }
         ValidationErrorKind::AdditionalProperties { unexpected } => {
-            let table = error.schema_path().as_str().rsplit_once('/').and_then(|(table, _)| schema.pointer(table));
-            let known = table.and_then(|table| table["properties"].as_object()).into_iter().flat_map(Map::keys);
+            let table = error
+                .schema_path()
+                .as_str()
+                .rsplit_once('/')
+                .and_then(|(table, _)| schema.pointer(table));
+            let known = table
+                .and_then(|table| table["properties"].as_object())
+                .into_iter()
+                .flat_map(Map::keys);
             message += &text::did_you_mean(&unexpected[0], known.map(String::as_str));
             path.push(unexpected[0].clone());
         }

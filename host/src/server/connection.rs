@@ -74,7 +74,11 @@ async fn serve_request(stream: &mut BufReader<UnixStream>, server: &Arc<Server>)
         && stays_open
 }
 
-async fn answer(server: &Arc<Server>, frame: Frame, started: Instant) -> Result<Reply, ProtocolError> {
+async fn answer(
+    server: &Arc<Server>,
+    frame: Frame,
+    started: Instant,
+) -> Result<Reply, ProtocolError> {
     if frame.body.len() <= MAX_INLINE_FRAME {
         return decide(server, frame, started).await;
     }
