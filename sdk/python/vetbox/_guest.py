@@ -17,7 +17,8 @@ from ._report import Diagnostic
 from ._request import DataFile, Request, Validator
 
 # The standard library imports these on first use, which is too late: the sandbox has no files.
-_CODECS = ["ascii", "cp1252", "idna", "latin_1", "unicode_escape", "utf_8_sig", "utf_16", "utf_16_be", "utf_16_le"]
+_CODECS = ["ascii", "cp1252", "idna", "latin_1", "punycode", "unicode_escape"]
+_CODECS += ["utf_8_sig", "utf_16", "utf_16_be", "utf_16_le"]
 for _module in ["_strptime", *(f"encodings.{codec}" for codec in _CODECS)]:
     import_module(_module)
 
