@@ -25,6 +25,7 @@ pub const INEFFECTIVE_VALUE: &str = "kubernetes/ineffective-value";
 
 // Custom resources and admission policies.
 pub const UNSERVED_VERSION: &str = "kubernetes/unserved-version";
+pub const UNQUALIFIED_FINALIZER: &str = "kubernetes/unqualified-finalizer";
 pub const FAILED_RULE: &str = "kubernetes/failed-rule";
 pub const RATCHETED_RULE: &str = "kubernetes/ratcheted-rule";
 pub const RULE_ERROR: &str = "kubernetes/rule-error";

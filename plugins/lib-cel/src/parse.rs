@@ -65,7 +65,12 @@ fn screen_tokens(source: &str) -> Result<()> {
     struct Level {
         conditionals: usize,
         chain: usize,
-        tallest_inside: usize,
+        longest_chain: usize,
+    }
+    impl Level {
+        fn height(&self) -> usize {
+            self.conditionals + self.chain.max(self.longest_chain)
+        }
     }
     let (mut lexer, mut level, mut outer) = (Lexer::new(source), Level::default(), Vec::new());
     // Every token takes a byte, so this ends even if the lexer stalls on an error.
@@ -82,21 +87,19 @@ fn screen_tokens(source: &str) -> Result<()> {
             }
             TokLeftParen | TokLeftBracket | TokLeftBrace => outer.push(std::mem::take(&mut level)),
             TokRightParen | TokRightBracket | TokRightBrace => {
-                let height = level.conditionals + level.chain + level.tallest_inside;
+                // Heights add up along a chain, as each `.map(x, [x])` deepens the value too.
+                let height = level.height();
                 level = outer.pop().unwrap_or_default();
-                level.tallest_inside = level.tallest_inside.max(height);
-                level.chain += 1;
+                level.chain += height + 1;
             }
             TokComma | TokLogicalAnd | TokLogicalOr | TokColon => {
-                level.tallest_inside = level.tallest_inside.max(std::mem::take(&mut level.chain));
+                level.longest_chain = level.longest_chain.max(std::mem::take(&mut level.chain));
             }
             TokQuestion => level.conditionals += 1,
             TokWhitespace | TokComment | TokIdent | TokString | TokInt => {}
             _ => level.chain += 1,
         }
-        if outer.len() > MAX_NESTING
-            || level.conditionals + level.chain + level.tallest_inside > MAX_HEIGHT
-        {
+        if outer.len() > MAX_NESTING || level.height() > MAX_HEIGHT {
             return Err(Error::unsupported("it is nested too deeply"));
         }
     }

@@ -64,6 +64,8 @@ fn runaway_expressions_stop() {
     for source in [doubling.as_str(), loops] {
         assert_eq!(run(source, &[]).unwrap_err().kind(), ErrorKind::TooCostly, "{source}");
     }
+    let deepening = format!(".map(x, {}x{})", "[".repeat(90), "]".repeat(90));
+    assert!(Program::parse(&format!("[1]{}", deepening.repeat(300))).is_err());
     for part in ["(", "a.", "1+", "!", "a?b:", "[", "a[0]+", "f(a)."] {
         assert!(Program::parse(&format!("{}a", part.repeat(10_000))).is_err(), "{part}");
     }

@@ -13,6 +13,8 @@ mod schema;
 mod typing;
 mod validate;
 
+use std::collections::BTreeSet;
+
 use vetbox_manifest::{Field, Node, Object, quote};
 
 pub use catalog::Cache;
@@ -93,6 +95,8 @@ fn check_version(
         old
     });
 
+    warn_of_finalizers(&written.field("metadata"), old.as_ref().unwrap_or(Node::NULL), findings);
+
     let prepared = prepare::strictly(&written, schema, findings);
     let mut new = prepared.root;
     let subresources = &version.source["subresources"];
@@ -126,6 +130,25 @@ fn check_version(
         let served: Vec<&str> = definition.served().map(Version::name).collect();
         let admitted = Admitted { object, resource: definition.plural(), namespaced, versions };
         admission::admit_in_versions(context, &admitted, &served, findings);
+    }
+}
+
+/// A built-in kind cannot have a finalizer without a domain, but here the server only warns.
+fn warn_of_finalizers(metadata: &Field, old: &Node, findings: &mut Findings) {
+    let stored: BTreeSet<&str> =
+        old["metadata"]["finalizers"].items().iter().map(Node::text).collect();
+    for finalizer in metadata.field("finalizers").each() {
+        let name = finalizer.text();
+        let is_standard = matches!(name, "orphan" | "foregroundDeletion" | "kubernetes");
+        if !name.contains('/') && !is_standard && !stored.contains(name) {
+            findings
+                .warning(
+                    &finalizer,
+                    codes::UNQUALIFIED_FINALIZER,
+                    format!("{} has no domain", quote(name)),
+                )
+                .help("write it as 'example.com/name'");
+        }
     }
 }
 

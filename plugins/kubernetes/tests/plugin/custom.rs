@@ -114,6 +114,15 @@ fn status_is_dropped_but_its_unknown_fields_count() {
 }
 
 #[test]
+fn a_new_finalizer_should_have_a_domain() {
+    let with = |list: &str| {
+        widget("").replace("{name: w}", &format!("\n  name: w\n  finalizers:\n{list}"))
+    };
+    let new = with("  - old\n  - orphan\n  - example.com/a\n  - cleanup #! unqualified-finalizer");
+    check_with(&new, &[("crd.yaml", &crd(KEYWORDS)), ("stored/w.yaml", &with("  - old"))]);
+}
+
+#[test]
 fn versions_must_be_served() {
     for (version, code) in
         [("v0", "unserved-version"), ("v9", "unserved-version"), ("v2", "deprecated")]
@@ -212,6 +221,7 @@ properties:
   d: {type: array, items: {type: string}, uniqueItems: true} #! not-structural
   e: {type: string, anyOf: [{type: string}]} #! not-structural
   f: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}
+  h: {type: string, format: url} #! ineffective-value
   g:
     type: array
     x-kubernetes-list-type: map

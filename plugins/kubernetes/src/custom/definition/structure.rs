@@ -94,6 +94,16 @@ fn level(source: &Field, schema: &Schema, findings: &mut Findings) {
             findings.forbid(&source.field(keyword), &format!("together with '{INT_OR_STRING}'"));
         }
     }
+    let format = source.field("format");
+    if schema.kind == Kind::String
+        && schema.format.is_none()
+        && !matches!(format.text(), "" | "password")
+    {
+        let message = format!("the server does not enforce the format {}", quote(format.text()));
+        findings
+            .warning(&format, codes::INEFFECTIVE_VALUE, message)
+            .help("use a 'pattern' or a rule");
+    }
     if schema.is_resource {
         resource(source, schema, findings);
     }
