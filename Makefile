@@ -35,7 +35,7 @@ lint:
 	GOOS=wasip1 GOARCH=wasm go vet -C sdk/go ./...
 	ruff check .
 	ruff format --check .
-	mypy --strict sdk/python/vetbox plugins/kubernetes/generate
+	MYPYPATH=sdk/python mypy --strict sdk/python/vetbox sdk/templates/python/plugin.py plugins/kubernetes/generate
 
 test-sdks: build
 	go test -C sdk/go ./...

@@ -24,10 +24,13 @@ fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rustc-env=VETBOX_TARGET={}", env::var("TARGET")?);
 
+    // `plugin new` embeds the SDKs' folders, and the compiler would miss a file that is new there.
+    println!("cargo::rerun-if-changed={}", root.join("sdk").display());
+
     let names = plugin_names(&root)?;
     let mut list = String::from("&[\n");
     if !names.is_empty() {
-        for input in ["plugins", "sdk/rust", "wit", "Cargo.toml", "Cargo.lock", ".cargo"] {
+        for input in ["plugins", "wit", "Cargo.toml", "Cargo.lock", ".cargo"] {
             println!("cargo::rerun-if-changed={}", root.join(input).display());
         }
         let modules = compile(&root, &out, &names)?;

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{env, fs};
 
-use support::{Connection, ROOT, Server, Site, eventually, frame, guests, request};
+use support::{Connection, ROOT, Server, Site, eventually, frame, request};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use vetbox::registry::{self, Sources};
 use vetbox::request::{Request, SourceFile};

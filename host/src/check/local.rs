@@ -1,9 +1,8 @@
 //! Checks a run's files in this process.
 
-use std::io::IsTerminal;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use futures::{StreamExt, stream};
 
 use super::Results;
@@ -13,8 +12,8 @@ use super::inputs::{Input, Inputs, Role};
 use crate::finding::Finding;
 use crate::registry::{Mode, Plugin};
 use crate::request::SourceFile;
-use crate::sandbox::{Code, CodeStore, Compiler, Failure, Limits, Report, Sandbox, Workload};
-use crate::{system, text};
+use crate::sandbox::{Code, CodeStore, Failure, Limits, Report, Sandbox, Workload};
+use crate::{cli, system, text};
 
 pub struct Local {
     pub plugins: Vec<Plugin>,
@@ -58,17 +57,19 @@ impl Local {
             if claimed.is_empty() {
                 continue;
             }
-            match load(&sandbox, plugin).await {
+            let code = match &plugin.package {
+                Ok(package) => cli::load(&sandbox, package)
+                    .await
+                    .map_err(|error| text::excerpt(&format!("{error:#}"), 1000)),
+                Err(cause) => Err(cause.clone()),
+            };
+            match code {
                 Ok(code) => jobs.push((
                     plugin,
                     Arc::new(self.job(plugin, code, &claimed, inputs, &mut results)),
                     claimed,
                 )),
-                Err(error) => results.add(
-                    plugin,
-                    &claimed,
-                    Err(Failure::NotLoaded(text::excerpt(&format!("{error:#}"), 1000))),
-                ),
+                Err(cause) => results.add(plugin, &claimed, Err(Failure::NotLoaded(cause))),
             }
         }
 
@@ -118,17 +119,6 @@ impl Local {
             data,
         }
     }
-}
-
-async fn load(sandbox: &Sandbox, plugin: &Plugin) -> Result<Arc<Code>> {
-    let package = plugin.package.as_ref().map_err(|cause| anyhow!("{cause}"))?;
-    if let Some(code) = sandbox.load_compiled(package) {
-        return code;
-    }
-    if std::io::stderr().is_terminal() {
-        anstream::eprintln!("Compiling the plugin {} (only the first time)...", plugin.name);
-    }
-    sandbox.load(package, &Compiler::InProcess).await
 }
 
 impl Results {

@@ -9,13 +9,16 @@ mod probe;
 mod serve;
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{sandbox, text};
+use crate::package::Package;
+use crate::sandbox::{self, Code, Compiler, Sandbox};
+use crate::text;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -107,6 +110,17 @@ pub(crate) fn print(text: &str) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
+}
+
+/// Loads a plugin for a command. Compiling takes long enough for silence on a terminal to look like a hang.
+pub(crate) async fn load(sandbox: &Sandbox, package: &Package) -> Result<Arc<Code>> {
+    if let Some(code) = sandbox.load_compiled(package) {
+        return code;
+    }
+    if std::io::stderr().is_terminal() {
+        anstream::eprintln!("compiling the plugin {} (only the first time)", package.name);
+    }
+    sandbox.load(package, &Compiler::InProcess).await
 }
 
 /// Runs a command's asynchronous part, with a thread for each core.

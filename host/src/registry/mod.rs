@@ -8,6 +8,7 @@ mod scan;
 use anyhow::Result;
 
 pub use operator::Mode;
+pub(crate) use operator::check_settings;
 pub use plugin::Plugin;
 pub use scan::{Entry, Sources, Stamp};
 

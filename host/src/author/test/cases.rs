@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 use crate::author::project::{CASES, Project, read_text};
 use crate::globs::Globs;
 use crate::package::Manifest;
+use crate::registry::check_settings;
 use crate::request::{Request, SourceFile};
 use crate::sandbox::{Call, Limits};
 use crate::toml_file::TomlFile;
@@ -86,7 +87,9 @@ impl Case {
             claimed.patterns()
         );
         let settings = Value::Object(options.settings);
-        check_settings(manifest, &settings, &toml)?;
+        if let Some(schema) = &manifest.settings_schema {
+            check_settings(&toml, &settings, schema)??;
+        }
 
         let mut request = Request {
             files: vec![SourceFile::new(path, read_text(&self.file)?)],
@@ -127,16 +130,6 @@ impl Case {
         path.push(ending);
         path.into()
     }
-}
-
-fn check_settings(manifest: &Manifest, settings: &Value, toml: &TomlFile) -> Result<()> {
-    let Some(schema) = &manifest.settings_schema else { return Ok(()) };
-    let validator =
-        jsonschema::validator_for(schema).context("settings_schema is no JSON Schema")?;
-    validator.validate(settings).map_err(|error| {
-        let place = error.instance_path().as_str().replace('/', ".");
-        toml.error_at(["settings"], format!("settings{place}: {error}"))
-    })
 }
 
 /// The case that a path with this ending would belong to.

@@ -7,7 +7,6 @@ mod runner;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
@@ -16,7 +15,7 @@ use super::build;
 use super::project::Project;
 use crate::cli;
 use crate::package::Package;
-use crate::sandbox::{Code, CodeStore, Compiler, Limits, Sandbox, Usage, Workload};
+use crate::sandbox::{CodeStore, Limits, Sandbox, Usage, Workload};
 use crate::size::Size;
 use crate::text::printable;
 use runner::{Runner, Verdict};
@@ -47,7 +46,7 @@ pub fn run(args: Args, limits: Limits, store: CodeStore) -> Result<ExitCode> {
     let sandbox = Sandbox::new(Workload::Command, store)?;
 
     cli::block_on(async {
-        let code = load(&sandbox, &package).await;
+        let code = cli::load(&sandbox, &package).await;
         let code = code.with_context(|| format!("cannot load {}", package.origin))?;
         let mut runner = Runner::new(&project.manifest, &code, limits, args.bless);
         let mut failed = 0;
@@ -60,15 +59,6 @@ pub fn run(args: Args, limits: Limits, store: CodeStore) -> Result<ExitCode> {
         cli::print(&format!("{}{passed} passed, {failed} failed\n", summarize(&runner)))?;
         Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     })
-}
-
-async fn load(sandbox: &Sandbox, package: &Package) -> Result<Arc<Code>> {
-    if let Some(code) = sandbox.load_compiled(package) {
-        return code;
-    }
-    // An interpreter takes long enough for silence to look like a hang.
-    cli::print(&format!("compiling {} to native code\n", package.origin))?;
-    sandbox.load(package, &Compiler::InProcess).await
 }
 
 fn describe(name: &str, verdict: &Verdict, always_log: bool) -> String {
