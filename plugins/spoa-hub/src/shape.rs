@@ -42,6 +42,8 @@ pub enum Shape {
 
 use Shape::*;
 
+/// Further undeclared keys of one table would only repeat the verdict.
+const MAX_UNDECLARED: usize = 1000;
 /// The largest integer in a plugin's params.
 const LARGEST: u64 = i64::MAX as u64;
 
@@ -231,10 +233,15 @@ pub fn check_table(
     mut undeclared: impl FnMut(&Node, &Node, &[Key], &mut Findings),
     findings: &mut Findings,
 ) {
+    let mut undeclared_count = 0;
     for entry in table.entries() {
         match keys.iter().find(|key| key.name == entry.key()) {
             Some(key) => key.shape.check(&entry, findings),
-            None => undeclared(table, &entry, keys, findings),
+            None if undeclared_count == MAX_UNDECLARED => {}
+            None => {
+                undeclared_count += 1;
+                undeclared(table, &entry, keys, findings);
+            }
         }
     }
     for key in required(keys).filter(|key| !table.has(key)) {

@@ -1,6 +1,6 @@
 use toml::de::DeTable;
 
-use crate::{Random, run};
+use crate::{Random, params, run};
 
 const PIECES: &[&str] = &[
     "\\", "\"", "'", "\"\"\"", "'''", "\n", "\r", "[", "]", "{", "}", ".", "=", "#", ",", "é",
@@ -32,4 +32,11 @@ fn deep_nesting_is_an_error() {
     for text in [format!("a = {}", "[".repeat(50_000)), format!("{}a = 1", "a.".repeat(50_000))] {
         assert_eq!(run(&text, &[])[0].code, "spoa-hub/toml-syntax");
     }
+}
+
+#[test]
+fn a_flood_of_unknown_keys_is_cut_short_and_hides_no_declared_key() {
+    let flood: String = (0..3000).map(|n| format!("key{n} = 1\n")).collect();
+    let found = run(&params("mirror", &(flood + "verify_tls = 1")), &[]);
+    assert_eq!((found.len(), found[1000].code.as_str()), (1001, "spoa-hub/wrong-type"));
 }
