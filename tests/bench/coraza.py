@@ -110,7 +110,8 @@ def growth(client: wire.Client) -> str:
 
 def main() -> None:
     oracle = subprocess.check_output([ORACLE_SOURCE / "build.sh"], text=True).strip()
-    with wire.serve() as client:
+    # The connection lies idle while Coraza works, which can take minutes on a busy machine.
+    with wire.serve("--idle-timeout-ms", "3600000") as client:
         embedded = compare(client, oracle, blocks(100, EMBEDDED), {})
         staged = compare(client, oracle, blocks(1, STAGED), staged_rule_set())
         largest = growth(client)
