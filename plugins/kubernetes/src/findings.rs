@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use vetbox_manifest::{Field, Node, Object, Span, Value, quote};
-use vetbox_sdk::{Diagnostic, File, Report, Severity};
+use vetbox_sdk::{Diagnostic, File, MAX_FINDINGS_PER_FILE, Report, Severity};
 
 /// The lines of a file that hold Secrets, which reports must not show.
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl<'a> Findings<'a> {
 
     /// An error in the value of `field`, or in its absence.
     pub fn error(&mut self, field: &Field, code: &str, message: impl Display) -> &mut Diagnostic {
-        self.add(Severity::Error, field.span(), &field.path(), code, &message)
+        self.add(Severity::Error, field.span(), &self.path(field), code, &message)
     }
 
     /// An error in the key of `field`, or in its being there at all.
@@ -77,11 +77,16 @@ impl<'a> Findings<'a> {
         code: &str,
         message: impl Display,
     ) -> &mut Diagnostic {
-        self.add(Severity::Error, field.key_span(), &field.path(), code, &message)
+        self.add(Severity::Error, field.key_span(), &self.path(field), code, &message)
     }
 
     pub fn warning(&mut self, field: &Field, code: &str, message: impl Display) -> &mut Diagnostic {
         self.add(Severity::Warning, field.span(), &field.path(), code, &message)
+    }
+
+    /// The report only counts errors beyond its limit, so these need no path.
+    fn path(&self, field: &Field) -> String {
+        if self.errors > MAX_FINDINGS_PER_FILE { String::new() } else { field.path() }
     }
 
     /// The general form. `path` may be empty, and without a `span` the finding is on the object's first key.

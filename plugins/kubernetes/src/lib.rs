@@ -25,7 +25,8 @@ pub fn validate(request: &Request, report: &mut Report) -> Result {
     for file in request.files() {
         file::check(&context, file, report);
     }
-    Ok(())
+    // Passing an update for a creation would skip its checks in silence.
+    context.stored.fault().map_or(Ok(()), |fault| Err(fault.into()))
 }
 
 vetbox_sdk::export!(validate);

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use vetbox_sdk::Request;
+use vetbox_sdk::{DataFile, Request};
 
 use crate::{Object, read, read_mentioning};
 
@@ -43,20 +43,24 @@ pub fn gather<'r>(request: &'r Request, kinds: &[&str]) -> Vec<Found<'r>> {
     found
 }
 
+/// Up to this much stored text, every stored object is kept.
+const KEEP_ALL_BYTES: usize = 1 << 20;
+
 /// Group, kind, namespace and name.
 type Identity = [String; 4];
 
-/// The earlier versions of objects, read when the first is asked for.
+/// The earlier versions of the objects in a request's files, read when the first is asked for.
 #[derive(Debug)]
 pub struct Stored<'r> {
     request: &'r Request,
     objects: OnceCell<BTreeMap<Identity, Object>>,
+    fault: OnceCell<String>,
 }
 
 impl<'r> Stored<'r> {
     /// The stored objects of this request.
     pub fn new(request: &'r Request) -> Self {
-        Self { request, objects: OnceCell::new() }
+        Self { request, objects: OnceCell::new(), fault: OnceCell::new() }
     }
 
     /// The stored object with this one's group, kind, namespace and name, in any API version.
@@ -70,15 +74,41 @@ impl<'r> Stored<'r> {
         objects.get(&identity(object))
     }
 
+    /// Why a stored file could not be read, if a search has met one. Its objects were taken for new.
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.get().map(String::as_str)
+    }
+
     fn load(&self) -> BTreeMap<Identity, Object> {
-        let files = self.request.data_files().iter();
+        let files = self.request.files();
         // A file that was compared with itself would always pass.
-        let is_checked = |path: &str| self.request.files().iter().any(|file| file.path() == path);
-        let stored =
-            files.filter(|data| data.path().starts_with(STORED_PREFIX) && !is_checked(data.path()));
+        let is_stored = |path: &str| {
+            path.starts_with(STORED_PREFIX) && files.iter().all(|file| file.path() != path)
+        };
+        let stored: Vec<&DataFile> =
+            self.request.data_files().iter().filter(|data| is_stored(data.path())).collect();
+        // The dump of a whole cluster would not fit in memory, so then it pays to read the files again.
+        let wanted: Option<BTreeSet<Identity>> =
+            (stored.iter().map(|data| data.size()).sum::<usize>() > KEEP_ALL_BYTES).then(|| {
+                files
+                    .iter()
+                    .flat_map(|file| read(file.text()).objects)
+                    .map(|object| identity(&object))
+                    .collect()
+            });
         let mut objects = BTreeMap::new();
-        for object in stored.flat_map(|data| read(data.read().text()).objects) {
-            objects.insert(identity(&object), object);
+        for file in stored.into_iter().map(DataFile::read) {
+            let manifest = read(file.text());
+            if let Some(error) = manifest.errors.first() {
+                let line = file.position(error.span.start as usize).line;
+                self.fault.get_or_init(|| {
+                    format!("cannot read {}, line {line}: {}", file.path(), error.message)
+                });
+            }
+            let found = manifest.objects.into_iter().map(|object| (identity(&object), object));
+            objects.extend(
+                found.filter(|(key, _)| wanted.as_ref().is_none_or(|wanted| wanted.contains(key))),
+            );
         }
         objects
     }

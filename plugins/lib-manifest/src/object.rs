@@ -7,7 +7,7 @@ use crate::{Field, Node, quote};
 pub struct Object {
     /// The whole object.
     pub root: Node,
-    /// Whether it is an item of a `List`, which kubectl itself holds to the OpenAPI schema.
+    /// Whether it is an item of a list, which kubectl itself holds to the OpenAPI schema.
     pub in_list: bool,
 }
 

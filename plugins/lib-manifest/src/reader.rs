@@ -151,7 +151,7 @@ impl Reader {
                 item.set("apiVersion", object.api_version());
                 item.set("kind", item_kind);
             }
-            self.add(item, in_list || object.kind() == "List");
+            self.add(item, in_list || object.kind().ends_with("List"));
         }
         self.manifest.lists.push(object);
     }

@@ -56,6 +56,9 @@ class Mutator:
         root |= {"apiVersion": seed["apiVersion"], "kind": seed["kind"]}
         if keep_identity:
             root["metadata"] = seed["metadata"]
+        elif self.rng.random() < 0.06:
+            outer = self.rng.choice([("v1", "List"), (seed["apiVersion"], seed["kind"] + "List")])
+            root = {"apiVersion": outer[0], "kind": outer[1], "items": [root]}
         return json.dumps(root, indent=1) if self.rng.random() < 0.1 else to_yaml(root)
 
     def resolve(self, schema: Json) -> Json:

@@ -61,8 +61,7 @@ impl Decoder<'_, '_> {
     /// An item of a list, or an entry of a mapping.
     #[inline]
     fn member(&mut self, field: &Field, of: Type) {
-        if self.in_list && field.is_null() && field.parent().is_some_and(|parent| parent.is_list())
-        {
+        if self.in_list && field.is_null() {
             self.findings.missing(field).help(IN_LIST);
         }
         self.value(field, of);
@@ -211,7 +210,7 @@ impl Decoder<'_, '_> {
     }
 }
 
-const IN_LIST: &str = "kubectl holds the items of a List to the OpenAPI schema";
+const IN_LIST: &str = "kubectl holds the items of a list to the OpenAPI schema";
 
 /// Whether Go reads `text` as RFC 3339. With `micro`, it needs exactly six digits of fraction.
 fn is_timestamp(text: &str, micro: bool) -> bool {

@@ -6,6 +6,9 @@ const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
 /// Fills in the defaults of one struct, whose members have theirs already and hold no empty values.
 pub fn apply(shape: &str, node: &mut Node) {
+    for name in switched_off(shape) {
+        node.remove(name);
+    }
     if let Some(constants) = constants(shape) {
         fill(node, constants);
     }
@@ -13,6 +16,12 @@ pub fn apply(shape: &str, node: &mut Node) {
         "Container" | "EphemeralContainer" => {
             let policy = pull_policy(node["image"].text());
             default(node, "imagePullPolicy", policy);
+            if node["restartPolicy"].text() != "Always" {
+                node.remove("restartPolicy");
+            }
+            if node["lifecycle"].entries().is_empty() {
+                node.remove("lifecycle");
+            }
         }
         "PodSpec" => pod_spec(node),
         "Pod" => pod(node.slot("spec")),
@@ -77,6 +86,20 @@ pub fn apply(shape: &str, node: &mut Node) {
             default(node.slot("spec"), "targetCPUUtilizationPercentage", 80)
         }
         _ => {}
+    }
+}
+
+/// The fields of features that are off by default, which the server drops.
+fn switched_off(shape: &str) -> &'static [&'static str] {
+    match shape {
+        "Container" | "EphemeralContainer" => &["restartPolicyRules"],
+        "Lifecycle" => &["stopSignal"],
+        "PodSpec" => &["hostnameOverride"],
+        "VolumeProjection" => &["clusterTrustBundle", "podCertificate"],
+        "EnvVarSource" => &["fileKeyRef"],
+        "RollingUpdateStatefulSetStrategy" => &["maxUnavailable"],
+        "HPAScalingRules" => &["tolerance"],
+        _ => &[],
     }
 }
 
@@ -206,6 +229,13 @@ fn pull_policy(image: &str) -> &'static str {
 }
 
 fn pod_spec(spec: &mut Node) {
+    for container in each_mut(spec, "containers") {
+        container.remove("restartPolicy");
+    }
+    // Image volumes are off by default.
+    if let Some(volumes) = spec.get_mut("volumes").and_then(Node::items_mut) {
+        volumes.retain(|volume| volume["image"].is_null());
+    }
     let account = spec.get("serviceAccountName").or(spec.get("serviceAccount")).cloned();
     if let Some(account) = account {
         spec.set("serviceAccountName", account.clone());

@@ -64,6 +64,9 @@ fn check(container: &Field, keeps_running: bool, pod: &Pod, findings: &mut Findi
             "resources" => resources::of_container(field, pod, findings),
             "resizePolicy" => resize_policy(field, pod, findings),
             "securityContext" => security::of_container(field, pod, findings),
+            // The server drops `stopSignal`, and with it a lifecycle that has nothing else.
+            "lifecycle" if field.entries().len() == 1 && !field["stopSignal"].is_null() => {}
+            "volumeDevices" if pod.own_users => findings.forbid(field, "when hostUsers is false"),
             "lifecycle" | "livenessProbe" | "readinessProbe" | "startupProbe" if !keeps_running => {
                 findings.forbid_set(
                     field,

@@ -249,6 +249,10 @@ fn job(spec: &Field, old: &Node, findings: &mut Findings) {
 
 fn pod(spec: &Field, old: &Node, object: &Object, findings: &mut Findings) {
     let mut fixed = spec.node().clone();
+    // Admission plugins fill these in, and a stored manifest does not show with what.
+    for name in ["priority", "preemptionPolicy"].into_iter().filter(|name| old[name].is_null()) {
+        fixed.remove(name);
+    }
     let is_gated = !is_empty(&old["schedulingGates"]);
     let mutable =
         ["activeDeadlineSeconds", "tolerations", "schedulingGates", "nodeSelector", "affinity"];

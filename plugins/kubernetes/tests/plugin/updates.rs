@@ -73,3 +73,17 @@ fn a_claim_can_only_grow() {
     let pending = claim("2Gi") + "\nstatus: {phase: Pending}";
     update("PersistentVolumeClaim", &pending, &(claim("3Gi") + " #! immutable-field"));
 }
+
+#[test]
+fn a_large_dump_is_searched_and_a_broken_one_is_no_pass() {
+    let filler = format!(
+        "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: b}}, data: {{a: {}}}}}",
+        "x".repeat(2 << 20)
+    );
+    update("Secret", &format!("type: old\n---\n{filler}"), "type: new #! immutable-field");
+    let request = vetbox_sdk::Request::new()
+        .with_file("a.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: a}}")
+        .with_data_file("stored/a.yaml", "a:\n\tb: c");
+    let failure = request.run(vetbox_kubernetes::validate).unwrap_err().to_string();
+    assert_eq!(failure, "cannot read stored/a.yaml, line 2: a tab is used for indentation");
+}
