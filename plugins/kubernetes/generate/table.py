@@ -35,7 +35,7 @@ SPECIAL = {
     "JSONSchemaPropsOrStringArray": "Any",
 }
 SCALARS = {"int32": "Int32", "int64": "Int64", "byte": "Bytes", "string": "Text", "boolean": "Bool", "number": "Float"}
-GO_FIELD = re.compile(r'^\t(\w+\s+)?(\S+)\s+`.*?json:"([^",]*)([^"]*)"', re.M)
+GO_FIELD = re.compile(r'^\t(\w+\s+)?(\S+)\s+`.*?json:"([^",]*)([^"]*)"', re.MULTILINE)
 
 Json = dict[str, Any]
 
@@ -52,7 +52,7 @@ def go_structs(package: str) -> dict[str, str]:
     prefix = next(prefix for prefix in GO_PACKAGES if package.startswith(prefix))
     folder = module(GO_PACKAGES[prefix]) / package.removeprefix(prefix).replace(".", "/")
     source = "".join(path.read_text() for path in sorted(folder.glob("*types*.go")))
-    return dict(re.findall(r"^type (\w+) struct \{\n(.*?)^\}", source, re.M | re.S))
+    return dict(re.findall(r"^type (\w+) struct \{\n(.*?)^\}", source, re.MULTILINE | re.DOTALL))
 
 
 def emptiness(package: str, name: str) -> dict[str, str]:

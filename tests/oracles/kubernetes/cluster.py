@@ -59,8 +59,8 @@ class Cluster:
             return [done.stderr.strip() if done.returncode else ""]
         reasons = [""] * (len(manifests) + 2)
         parts = FILE_NAME.split(done.stderr)
-        for index, reason in zip(parts[1::2], parts[2::2], strict=True):
-            reasons[int(index)] = reason.split("\n")[0].strip('": ') or "refused"
+        for number, reason in zip(parts[1::2], parts[2::2], strict=True):
+            reasons[int(number)] = reason.split("\n")[0].strip('": ') or "refused"
         # An error that names no file shows as a manifest that was neither refused nor applied.
         if len(done.stdout.splitlines()) < reasons.count(""):
             half = len(manifests) // 2

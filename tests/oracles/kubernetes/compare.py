@@ -27,7 +27,9 @@ from mutate import Json, Mutator, to_yaml
 
 HERE = Path(__file__).resolve().parent
 DEFINITIONS = (HERE / "definitions.yaml").read_text()
-SEEDS: list[Json] = [seed for path in sorted(HERE.glob("seeds/*.yaml")) for seed in yaml.safe_load_all(path.read_text())]
+SEEDS: list[Json] = [
+    seed for path in sorted(HERE.glob("seeds/*.yaml")) for seed in yaml.safe_load_all(path.read_text())
+]
 CACHE = wire.ROOT / "target/oracles/kubernetes" / hashlib.sha256(DEFINITIONS.encode()).hexdigest()[:12]
 # The policy in definitions.yaml refuses this, once it is active.
 CANARY = "{apiVersion: v1, kind: ConfigMap, metadata: {name: canary, labels: {policy: strict}}}"

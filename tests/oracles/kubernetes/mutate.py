@@ -44,7 +44,14 @@ class Mutator:
         root = copy.deepcopy(seed)
         if not keep_identity and self.rng.random() < 0.12:
             return self.change_text(to_yaml(root, self.rng.choice([False, False, None])))
-        changes: list[Callable[[Slot], None]] = [self.replace, self.add, self.remove, self.repeat, self.retype, self.misspell]
+        changes: list[Callable[[Slot], None]] = [
+            self.replace,
+            self.add,
+            self.remove,
+            self.repeat,
+            self.retype,
+            self.misspell,
+        ]
         for change in self.rng.choices(changes, [10, 7, 4, 1, 2, 1], k=self.rng.choice([1, 1, 1, 2])):
             slots = list(self.slots(root, self.kinds[seed["apiVersion"], seed["kind"]]))
             slots = [slot for slot in slots if slot[1] not in ("apiVersion", "kind") or slot[0] is not root]
@@ -103,7 +110,12 @@ class Mutator:
         old = parent[key]
         if isinstance(old, str) and old and self.rng.random() < 0.3:
             at = self.rng.randrange(len(old))
-            edits = [old.upper(), old.lower(), old[:at] + old[at + 1 :], old[:at] + self.rng.choice("x7-_./") + old[at:]]
+            edits = [
+                old.upper(),
+                old.lower(),
+                old[:at] + old[at + 1 :],
+                old[:at] + self.rng.choice("x7-_./") + old[at:],
+            ]
             parent[key] = self.rng.choice(edits)
         else:
             parent[key] = self.value(schema)

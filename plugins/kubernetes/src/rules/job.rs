@@ -221,7 +221,7 @@ fn failure_rule(rule: &Field, spec: &Node, findings: &mut Findings) {
     if action.text() == "FailIndex" && spec["backoffLimitPerIndex"].is_null() {
         findings.conflict(&action, "'FailIndex' needs backoffLimitPerIndex");
     }
-    if codes.is_set() == !is_empty(&conditions) {
+    if codes.is_set() != is_empty(&conditions) {
         findings.conflict(rule, "needs exactly one of 'onExitCodes' and 'onPodConditions'");
     }
     findings.at_most_items(&conditions, 20);

@@ -57,7 +57,7 @@ impl Parser<'_> {
         let (mut at, mut end) = (self.at, self.at);
         loop {
             let run = at;
-            while matches!(self.byte_at(at), b'a'..=b'z') {
+            while self.byte_at(at).is_ascii_lowercase() {
                 at += 1;
             }
             if at > run {
