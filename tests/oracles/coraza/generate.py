@@ -1,6 +1,7 @@
 """Generates blocks of directives, with the files that they name."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -63,7 +64,7 @@ class Generator(RuleParts):
         return {"directives": text + dice.choice(["\n", ""]), "files": self.files}
 
     def story(self, depth: int = 2) -> str:
-        makers = [
+        makers: list[Callable[[], str]] = [
             self.simple_rule,
             self.rule,
             self.edit,
@@ -72,12 +73,10 @@ class Generator(RuleParts):
             self.marker,
             self.dataset,
             self.rule_group,
+            partial(self.include, depth - 1),
         ]
         weights = [30, 8, 22, 5, 6, 4, 3, 6, 8 * bool(depth)]
-        lines = [
-            self.dice.choices([*makers, partial(self.include, depth - 1)], weights)[0]()
-            for _ in range(self.dice.randint(1, 6))
-        ]
+        lines = [self.dice.choices(makers, weights)[0]() for _ in range(self.dice.randint(1, 6))]
         if self.dice.chance(0.12):
             lines.insert(0, "SecIgnoreRuleCompilationErrors On")
             lines.append(f"SecIgnoreRuleCompilationErrors Off\n{self.edit()}\n{self.simple_rule()}")
