@@ -1,8 +1,12 @@
 //! One file: whether it is a manifest at all, and the faults that belong to no object.
 
-use vetbox_manifest::{Field, Manifest, Node, Object, Span, SyntaxError, quote, read};
+use std::collections::BTreeSet;
+
+use vetbox_manifest::{
+    Field, Manifest, Node, Object, STORED_PREFIX, Span, SyntaxError, quote, read, read_mentioning,
+};
 use vetbox_sdk::suggest::closest;
-use vetbox_sdk::{Diagnostic, File, Report, Severity};
+use vetbox_sdk::{Diagnostic, File, Report, Request, Severity};
 
 use crate::context::Context;
 use crate::findings::{Findings, SecretLines};
@@ -27,6 +31,9 @@ const TOOL_GROUPS: &[&str] = &[
     "skaffold",
 ];
 
+/// A document with one of these is a policy, ours or the `policy` plugin's.
+const POLICY_WORDS: [&str; 2] = ["ValidatingAdmissionPolicy", "policy.kcloudlabs.io"];
+
 pub fn check(context: &Context, file: &File, report: &mut Report) {
     let text = file.text();
     if !text.contains("kind") && !text.contains("apiVersion") {
@@ -36,18 +43,8 @@ pub fn check(context: &Context, file: &File, report: &mut Report) {
     if !is_manifest(&manifest, text) {
         return report.decline(file);
     }
-    if let Some(action) = template_action(&manifest, text) {
-        let message = "this is an unrendered Helm or Go template, not a manifest";
-        let found = report.error(file, action, codes::UNRENDERED_TEMPLATE, message);
-        found.help(
-            "check the output of 'helm template' instead, or quote a value that starts with '{{'",
-        );
-        found.hide_source = text.contains("Secret");
-        return;
-    }
-    let secret_lines = secret_lines(&manifest, text);
+    let Some(secret_lines) = check_syntax(&manifest, file, report) else { return };
     let mut sink = Sink { report, file, secret_lines: &secret_lines };
-    manifest.errors.iter().for_each(|error| sink.syntax_error(error));
     manifest.strays.iter().for_each(|stray| sink.stray(stray));
     sink.lost_text(&manifest);
     for list in &manifest.lists {
@@ -56,6 +53,42 @@ pub fn check(context: &Context, file: &File, report: &mut Report) {
     for object in &manifest.objects {
         check::object(context, object, &mut Findings::new(report, file, object, &secret_lines));
     }
+}
+
+/// Reports the data files whose policies cannot be read, as those would let everything pass in silence.
+/// They get the findings that checking them would give, so that batching changes nothing.
+pub fn check_policy_files(request: &Request, report: &mut Report) {
+    let is_checked: BTreeSet<_> = request.files().iter().map(File::path).collect();
+    for data in request.data_files() {
+        if data.path().starts_with(STORED_PREFIX) || is_checked.contains(data.path()) {
+            continue;
+        }
+        let file = data.read();
+        if !read_mentioning(file.text(), &POLICY_WORDS).errors.is_empty() {
+            let manifest = read(file.text());
+            if is_manifest(&manifest, file.text()) {
+                check_syntax(&manifest, &file, report);
+            }
+        }
+    }
+}
+
+/// Returns the lines to hide, or `None` for a template, of which nothing more can be said.
+fn check_syntax(manifest: &Manifest, file: &File, report: &mut Report) -> Option<SecretLines> {
+    let text = file.text();
+    if let Some(action) = template_action(manifest, text) {
+        let message = "this is an unrendered Helm or Go template, not a manifest";
+        let found = report.error(file, action, codes::UNRENDERED_TEMPLATE, message);
+        found.help(
+            "check the output of 'helm template' instead, or quote a value that starts with '{{'",
+        );
+        found.hide_source = text.contains("Secret");
+        return None;
+    }
+    let secret_lines = secret_lines(manifest, text);
+    let mut sink = Sink { report, file, secret_lines: &secret_lines };
+    manifest.errors.iter().for_each(|error| sink.syntax_error(error));
+    Some(secret_lines)
 }
 
 fn is_manifest(manifest: &Manifest, text: &str) -> bool {

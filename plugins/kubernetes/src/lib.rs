@@ -25,6 +25,9 @@ pub fn validate(request: &Request, report: &mut Report) -> Result {
     for file in request.files() {
         file::check(&context, file, report);
     }
+    if report.declined().len() < request.files().len() {
+        file::check_policy_files(request, report);
+    }
     // Passing an update for a creation would skip its checks in silence.
     context.stored.fault().map_or(Ok(()), |fault| Err(fault.into()))
 }

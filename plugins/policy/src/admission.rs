@@ -30,6 +30,11 @@ impl<'r> Webhook<'r> {
         Self { policies, settings, cluster, stored, evaluator: Evaluator::default() }
     }
 
+    /// Why a stored file that a rule needed could not be read.
+    pub fn stored_fault(&self) -> Option<&str> {
+        self.stored.fault()
+    }
+
     /// Reports every rule that the object violates, and returns whether any policy selects it.
     pub fn admit(&self, file: &File, object: &Object, report: &mut Report) -> bool {
         if self.settings.labelled_only && object.labels()[WEBHOOK_LABEL].text() != "enabled" {

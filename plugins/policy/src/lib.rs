@@ -55,5 +55,6 @@ pub fn validate(request: &Request, report: &mut Report) -> Result {
             report.decline(file);
         }
     }
-    Ok(())
+    // Taking an update for a creation would skip its rules in silence.
+    webhook.stored_fault().map_or(Ok(()), |fault| Err(fault.into()))
 }

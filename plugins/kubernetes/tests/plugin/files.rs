@@ -94,3 +94,19 @@ fn every_code_is_documented() {
         |code: &&str| !include_str!("../../plugin.toml").contains(&format!("[rules.\"{code}\"]"));
     assert_eq!(codes.filter(undocumented).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn a_policy_that_cannot_be_read_is_reported_as_data_just_as_when_checked() {
+    let object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
+    let broken = |kind: &str| {
+        format!("apiVersion: admissionregistration.k8s.io/v1\nkind: {kind}\nspec:\n\ta: b\n")
+    };
+    let request = || vetbox_sdk::Request::new().with_file("a.yaml", object);
+    let lines =
+        |request: vetbox_sdk::Request| request.run(vetbox_kubernetes::validate).unwrap().lines();
+
+    let as_data = lines(request().with_data_file("p.yaml", broken("ValidatingAdmissionPolicy")));
+    assert!(as_data[0].starts_with("p.yaml:4:"), "{as_data:?}");
+    assert_eq!(as_data, lines(request().with_file("p.yaml", broken("ValidatingAdmissionPolicy"))));
+    assert!(lines(request().with_data_file("p.yaml", broken("Other"))).is_empty());
+}

@@ -238,3 +238,16 @@ fn secret_values_are_not_shown() {
     let report = request(secret, &context).run(validate).unwrap();
     assert!(report.diagnostics()[0].hide_source && !report.lines()[0].contains("hunter2"));
 }
+
+#[test]
+fn a_stored_file_that_cannot_be_read_is_no_pass() {
+    let request = request(WEB, &validating("cond: Exist, at(/spec/replicas)"))
+        .with_data_file("stored/a.yaml", "a:\n\tb: c");
+    assert!(
+        request
+            .run(validate)
+            .unwrap_err()
+            .to_string()
+            .starts_with("cannot read stored/a.yaml, line 2")
+    );
+}
