@@ -55,7 +55,8 @@ class Generator(RuleParts):
         dice = self.dice
         makers = [self.rule, self.crs_rule, self.setting, self.pattern_rule, self.story, self.story_with_crs]
         text = dice.choices(makers, [26, 16, 8, 18, 30, 2])[0]()
-        if dice.chance(0.2):
+        # Coraza's prefilter does not finish on some patterns that nest hundreds of groups.
+        if dice.chance(0.2) and not re.search(r"(\([^()]*){20}", text):
             text = f"SecRxPreFilter On\n{text}"
         if dice.chance(0.002):
             text = "#" * dice.randint(65534, 65536) + f"\n{text}"
