@@ -1,8 +1,12 @@
 //! Recognises the files that may hold private keys.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 const SECRET_FOLDERS: [&str; 2] = ["ssl", "secrets"];
+
+static LABEL: LazyLock<Finder> = LazyLock::new(|| Finder::new("PRIVATE KEY"));
 
 pub fn is_sensitive(path: &str, content: &str) -> bool {
     path.rsplit('/').skip(1).any(|folder| SECRET_FOLDERS.contains(&folder))
@@ -13,7 +17,7 @@ pub fn is_sensitive(path: &str, content: &str) -> bool {
 /// would block every deployment.
 fn holds_private_key(content: &str) -> bool {
     let mut open = false;
-    for at in memmem::find_iter(content.as_bytes(), "PRIVATE KEY") {
+    for at in LABEL.find_iter(content.as_bytes()) {
         let label_start = content.floor_char_boundary(at.saturating_sub(40));
         let Some((_, marker)) = content[label_start..at].rsplit_once("-----") else { continue };
         if marker.starts_with("END ") && open {

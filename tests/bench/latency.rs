@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{env, fs};
 
-use support::{Connection, ROOT, Server, Site, eventually, frame, request};
+use support::{Connection, ROOT, Server, Site, eventually, frame, guests, request};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use vetbox::registry::{self, Sources};
 use vetbox::request::{Request, SourceFile};
@@ -83,7 +83,7 @@ fn row(measure: &str, ours: f64, floor: f64, target: &str) {
 
 fn round_trips() {
     let site = Site::scripted();
-    let server = site.serve("");
+    let server = site.write("plugins/b.wasm", guests::from_text("*.b", "", "")).serve("");
     let mut echo = Command::new(env::current_exe().unwrap())
         .arg("echo")
         .arg(site.path("echo.sock"))
@@ -95,11 +95,12 @@ fn round_trips() {
         stream.is_some()
     });
     let (mut bare, mut ours) = (Connection(stream.unwrap()), server.connect());
-    let [mut floor, mut uncached, mut cached] = Default::default();
+    let [mut floor, mut uncached, mut with_sdk, mut cached] = Default::default();
     for round in 0..ROUNDS {
         let unique = || (0..CALLS).map(|call| format!("# {round} {call}"));
         Vec::extend(&mut floor, time(&mut bare, "x.a", unique()));
-        Vec::extend(&mut uncached, time(&mut ours, "x.a", unique()));
+        Vec::extend(&mut uncached, time(&mut ours, "x.b", unique()));
+        Vec::extend(&mut with_sdk, time(&mut ours, "x.a", unique()));
         Vec::extend(&mut cached, time(&mut ours, "x.a", (0..CALLS).map(|_| "# same".to_owned())));
     }
     drop(bare);
@@ -108,6 +109,12 @@ fn round_trips() {
     row(
         "No-op round trip, uncached, against an echo server (median)",
         percentile(uncached, 50),
+        floor,
+        "2.5×",
+    );
+    row(
+        "The same, with a plugin on the Rust SDK instead of a bare component",
+        percentile(with_sdk, 50),
         floor,
         "2.5×",
     );

@@ -129,8 +129,8 @@ impl Flight {
         };
         let (pool, group) = (runner.memory.clone(), validator.group);
         let work = async move {
-            let outcome = code.call_until_dropped(&call, Some((&pool, group))).await;
-            drop(permits);
+            let (outcome, spent) = code.call_until_dropped(&call, Some((&pool, group))).await;
+            tokio::spawn(async move { drop((spent, permits)) });
             outcome
         };
 

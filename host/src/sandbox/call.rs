@@ -62,12 +62,17 @@ pub struct Call {
     pub limits: Limits,
 }
 
+/// An instance that has answered. Dropping it wipes its memory and frees its slot, which need not delay a reply.
+pub struct Spent {
+    _store: Store<Guest>,
+}
+
 impl Code {
     /// Runs a call within all its limits.
     pub async fn call(&self, call: &Call) -> Outcome {
         let outcome =
             tokio::time::timeout(call.limits.time, self.call_until_dropped(call, None)).await;
-        outcome.unwrap_or_else(|_| Failure::OutOfTime.into())
+        outcome.map_or_else(|_| Failure::OutOfTime.into(), |(outcome, _)| outcome)
     }
 
     /// Runs a call, leaving its deadline to the caller, who stops it by dropping the future.
@@ -76,7 +81,7 @@ impl Code {
         &self,
         call: &Call,
         memory: Option<(&Arc<Pool>, u64)>,
-    ) -> Outcome {
+    ) -> (Outcome, Spent) {
         let lease = memory.map(|(pool, group)| {
             // The host holds the guest's stack, and a copy of a data file while the guest reads it.
             let overhead = STACK_SIZE
@@ -103,7 +108,7 @@ impl Code {
                 Err(diagnose(&error, guest))
             }
         };
-        Outcome { result, usage, log }
+        (Outcome { result, usage, log }, Spent { _store: store })
     }
 
     async fn run(
