@@ -2,7 +2,8 @@
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setpriority_process, setrlimit};
 
-const BACKGROUND_NICENESS: i32 = 10;
+/// A third of a normal thread's weight. Any less, and background work would sit on memory that others wait for.
+const BACKGROUND_NICENESS: i32 = 5;
 
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)

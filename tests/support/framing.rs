@@ -16,7 +16,7 @@ thread_local! {
 
 /// Reads `stream` as a connection would, through a buffer of `piece` bytes. Returns how many requests decoded.
 pub fn check_stream(stream: &[u8], piece: usize) -> usize {
-    let pool = Pool::new(1 << 30, 1 << 30);
+    let pool = Pool::new(1 << 30);
     let (mut reader, mut rest, mut decoded) = (BufReader::with_capacity(piece, stream), stream, 0);
     loop {
         let patience = Duration::from_secs(60);

@@ -81,7 +81,8 @@ impl Server {
     /// The whole log lines with this message.
     pub fn logged(&self, message: &str) -> Vec<Value> {
         let log = self.log();
-        let lines = log.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+        let lines =
+            log.split_inclusive('\n').filter(|line| line.ends_with('\n') && line.contains(message));
         lines
             .map(|line| serde_json::from_str::<Value>(line).unwrap())
             .filter(|line| line["message"] == message)

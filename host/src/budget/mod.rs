@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use pool::Reserve;
 pub use pool::{Lease, Pool};
 
 use crate::protocol::{DECODING_FACTOR, MAX_FRAME_SIZE};
@@ -15,6 +16,9 @@ use crate::size::Size;
 
 pub const DEFAULT_BUDGET: usize = 256 << 20;
 pub const MIN_BUDGET: usize = 64 << 20;
+/// Work up to these sizes has a reserve that larger work cannot take.
+const SMALL_FRAME: usize = 64 << 10;
+const SMALL_GUEST: usize = 4 << 20;
 
 /// The shares are separate so that a request holding a frame never waits for its own frame's bytes.
 #[derive(Debug)]
@@ -50,10 +54,18 @@ impl Budget {
         Ok(Self {
             total,
             process,
-            resident: Pool::new(resident, resident),
+            resident: Pool::new(resident),
             cache,
-            frames: Pool::new(frames, frames),
-            guests: Pool::new(guests, plugin_share),
+            frames: Pool::with_shares(
+                frames,
+                frames,
+                Reserve { total: frames / 32, for_each: SMALL_FRAME },
+            ),
+            guests: Pool::with_shares(
+                guests,
+                plugin_share,
+                Reserve { total: guests / 6, for_each: SMALL_GUEST },
+            ),
             plugin_share,
         })
     }

@@ -13,8 +13,17 @@ pub struct Pool {
     capacity: usize,
     /// What the holders of one group may have together, so that one plugin cannot take everything.
     group_share: usize,
+    reserve: Reserve,
     ledger: Mutex<Ledger>,
     freed: Notify,
+}
+
+/// Bytes that only holders' first steps may take, so that small work never waits for large.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reserve {
+    pub total: usize,
+    /// How much of each holder counts as its first steps.
+    pub for_each: usize,
 }
 
 #[derive(Debug, Default)]
@@ -40,12 +49,27 @@ pub struct Lease {
 }
 
 impl Pool {
-    pub fn new(capacity: usize, group_share: usize) -> Arc<Self> {
-        Arc::new(Self { capacity, group_share, ledger: Mutex::default(), freed: Notify::new() })
+    pub fn new(capacity: usize) -> Arc<Self> {
+        Self::with_shares(capacity, capacity, Reserve::default())
+    }
+
+    pub fn with_shares(capacity: usize, group_share: usize, reserve: Reserve) -> Arc<Self> {
+        Arc::new(Self {
+            capacity,
+            group_share,
+            reserve,
+            ledger: Mutex::default(),
+            freed: Notify::new(),
+        })
     }
 
     pub fn capacity(&self) -> usize {
         self.capacity
+    }
+
+    /// The most that one holder can have.
+    pub fn largest_claim(&self) -> usize {
+        self.capacity - self.reserve.total
     }
 
     pub fn held(&self) -> usize {
@@ -54,7 +78,7 @@ impl Pool {
 
     /// Opens an empty account that may grow to `claim`, or to the pool's limit if that is less.
     pub fn lease(self: &Arc<Self>, group: Option<u64>, claim: usize) -> Lease {
-        let limit = if group.is_some() { self.group_share } else { self.capacity };
+        let limit = self.largest_claim().min(group.map_or(usize::MAX, |_| self.group_share));
         let mut ledger = self.ledger();
         ledger.next_id += 1;
         Lease {
@@ -67,27 +91,32 @@ impl Pool {
     /// Takes all of `bytes` now, or nothing.
     pub fn try_take(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
         let mut lease = self.lease(None, bytes);
-        (bytes <= self.capacity && lease.try_grow_to(bytes)).then_some(lease)
+        (bytes <= self.largest_claim() && lease.try_grow_to(bytes)).then_some(lease)
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The holder that needs least can go first under each of the three limits, so together they are safe too.
     fn is_safe(&self, ledger: &Ledger, changed: Holder) -> bool {
-        let all = || ledger.holders.values();
+        let all = || ledger.holders.values().copied();
+        let beyond_first_steps = |holder: Holder| Holder {
+            claim: holder.claim.saturating_sub(self.reserve.for_each),
+            held: holder.held.saturating_sub(self.reserve.for_each),
+            ..holder
+        };
         // If this holder can finish at once, what is left is a state that was safe before.
-        let can_finish_first = ledger.held + (changed.claim - changed.held) <= self.capacity;
-        (can_finish_first || all_can_finish(self.capacity, all()))
-            && (changed.group.is_none()
-                || all_can_finish(
-                    self.group_share,
-                    all().filter(|other| other.group == changed.group),
-                ))
+        let can_finish_first = ledger.held + (changed.claim - changed.held) <= self.largest_claim();
+        let fits = can_finish_first
+            || (all_can_finish(self.capacity, all())
+                && all_can_finish(self.largest_claim(), all().map(beyond_first_steps)));
+        fits && (changed.group.is_none()
+            || all_can_finish(self.group_share, all().filter(|other| other.group == changed.group)))
     }
 }
 
-fn all_can_finish<'a>(capacity: usize, holders: impl Iterator<Item = &'a Holder>) -> bool {
+fn all_can_finish(capacity: usize, holders: impl Iterator<Item = Holder>) -> bool {
     let mut needs: Vec<_> =
         holders.map(|holder| (holder.claim - holder.held, holder.held)).collect();
     needs.sort_unstable();
@@ -159,7 +188,7 @@ mod tests {
 
     #[test]
     fn refuses_a_grant_after_which_nobody_could_finish() {
-        let pool = Pool::new(100, 100);
+        let pool = Pool::new(100);
         let (mut first, mut second) = (pool.lease(None, 80), pool.lease(None, 80));
         assert!(first.try_grow_to(50) && second.try_grow_to(20));
         assert!(!second.try_grow_to(21));
@@ -169,7 +198,7 @@ mod tests {
 
     #[test]
     fn one_group_leaves_room_for_the_others() {
-        let pool = Pool::new(100, 70);
+        let pool = Pool::with_shares(100, 70, Reserve::default());
         let mut hog = pool.lease(Some(1), 70);
         assert!(hog.try_grow_to(70));
         assert!(!pool.lease(Some(1), 70).try_grow_to(1));
@@ -177,10 +206,18 @@ mod tests {
     }
 
     #[test]
+    fn large_holders_leave_the_reserve_to_small_ones() {
+        let pool = Pool::with_shares(100, 100, Reserve { total: 30, for_each: 5 });
+        let (mut first, mut second) = (pool.lease(None, 70), pool.lease(None, 70));
+        assert!(first.try_grow_to(70) && second.try_grow_to(10) && !second.try_grow_to(11));
+        assert!(pool.lease(None, 70).try_grow_to(5));
+    }
+
+    #[test]
     fn random_holders_never_overrun_and_never_deadlock() {
         let mut random = fastrand::Rng::with_seed(7);
-        for _ in 0..300 {
-            let pool = Pool::new(100, 70);
+        for _ in 0..3000 {
+            let pool = Pool::with_shares(100, 70, Reserve { total: 20, for_each: 5 });
             let mut leases: Vec<_> =
                 (0..8).map(|_| pool.lease(Some(random.u64(..3)), random.usize(1..=70))).collect();
             while !leases.is_empty() {

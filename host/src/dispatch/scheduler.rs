@@ -3,16 +3,17 @@
 //! A call that is likely to be quick starts on the socket's own thread, which saves two thread
 //! switches. If it yields it moves to the prompt threads, and if it lasts, to those of low priority.
 
+use std::future::poll_fn;
 use std::io;
 use std::task::Poll;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::task::JoinHandle;
 
 use crate::system;
 
-/// How long a call keeps its normal priority.
+/// How long a call may run at normal priority. Waiting does not count.
 const PROMPT_TIME: Duration = Duration::from_millis(100);
 const MAX_THREADS: usize = 4;
 
@@ -72,9 +73,20 @@ impl Scheduler {
     ) -> Option<T> {
         let (mut work, background) = (Box::pin(work), self.background.clone());
         let mut task = Task(self.prompt.spawn(async move {
-            match tokio::time::timeout(PROMPT_TIME, &mut work).await {
-                Ok(result) => Some(result),
-                Err(_) => (&mut Task(background.spawn(work)).0).await.ok(),
+            let mut ran = Duration::ZERO;
+            let promptly = poll_fn(|context| {
+                let started = Instant::now();
+                let polled = work.as_mut().poll(context);
+                ran += started.elapsed();
+                if polled.is_pending() && ran > PROMPT_TIME {
+                    Poll::Ready(None)
+                } else {
+                    polled.map(Some)
+                }
+            });
+            match promptly.await {
+                None => (&mut Task(background.spawn(work)).0).await.ok(),
+                result => result,
             }
         }));
         (&mut task.0).await.ok()?

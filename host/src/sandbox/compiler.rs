@@ -57,7 +57,7 @@ impl Compiler {
             ));
         };
         let most = match serving {
-            true => budget.guests.capacity() / 8 * 7,
+            true => budget.guests.largest_claim(),
             false => budget.total - budget.process / 2 - budget.resident.held(),
         };
         // While serving, first try with less, to leave the guests more.
