@@ -1,6 +1,6 @@
 # Rust with rustup, and a base with glibc and libgcc that are no older than the first one's.
-ARG BUILD_IMAGE=docker.io/library/rust:1.96-bookworm
-ARG RUNTIME_IMAGE=gcr.io/distroless/cc-debian12
+ARG BUILD_IMAGE=rust:1.96-bookworm
+ARG RUNTIME_IMAGE=debian:bookworm-slim
 
 FROM ${BUILD_IMAGE} AS build
 RUN rustup target add wasm32-unknown-unknown

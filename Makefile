@@ -5,7 +5,7 @@ RUST = bin=$$(.ci/toolchain) && PATH=$${bin:+$$bin:}$$PATH && export PATH &&
 PYTHON = PYTHONPATH=tests/support python3
 export PYTHONDONTWRITEBYTECODE = 1
 VETBOX = target/release/vetbox
-GO_MODULES = sdk/go $(dir $(wildcard tests/*/go.mod tests/oracles/*/go.mod))
+GO_MODULES = sdk/go tests/oracles/coraza
 FUZZ_SECONDS = 600
 FUZZ_FLAGS = -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 -Cdebug-assertions \
 	-Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \

@@ -21,7 +21,7 @@ ENVIRONMENT = os.environ | {"PATH": f"{Path(wire.VETBOX).resolve().parent}{os.pa
 
 def run(folder, *command, status=0):
     environment = ENVIRONMENT | {"PRE_COMMIT_HOME": str(folder.parent / "pre-commit")}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
