@@ -21,7 +21,7 @@ func (l Level) String() string {
 }
 
 // Logf adds a line to the call's log. `vetbox plugin test` shows it, and so does the server at
-// level debug. In native tests it goes to standard error.
+// level trace. In native tests it goes to standard error.
 func Logf(level Level, format string, args ...any) {
 	writeLog(min(level, LevelError), fmt.Sprintf(format, args...))
 }

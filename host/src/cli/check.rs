@@ -17,7 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   vetbox check .                                        Everything that Git does not ignore
   helm template ./chart | vetbox check -                Standard input, as stdin.yaml
-  vetbox check app.yaml --data crds/ --stored live/     With CRDs, as an update of the objects in live/
+  vetbox check app.yaml --data crds/ --stored live/     With CRDs, as an update of live/
   vetbox check hub.toml --as spoa-hub-config.toml       A file whose name no plugin claims
   vetbox check . --format sarif > vetbox.sarif          For code scanning
 

@@ -23,6 +23,10 @@ use crate::settings::{MatchType, Settings};
 pub fn validate(request: &Request, report: &mut Report) -> Result {
     let settings: Settings = request.settings()?;
     for file in request.files() {
+        if is_source_map(file.text()) {
+            report.decline(file);
+            continue;
+        }
         let (match_type, value_type) = settings.types_of(file.path());
         let findings = &mut Findings { file, report };
         let mut seen = HashMap::new();
@@ -38,6 +42,11 @@ pub fn validate(request: &Request, report: &mut Report) -> Result {
 }
 
 vetbox_sdk::export!(validate);
+
+/// JavaScript and CSS tools write JSON files with the same extension.
+fn is_source_map(text: &str) -> bool {
+    text.starts_with('{') && text.contains("\"version\"") && text.contains("\"mappings\"")
+}
 
 /// Checks that the key loads and is new. `seen` holds the line that each key was first on.
 fn check_key<'a>(

@@ -167,3 +167,12 @@ fn wrong_settings_fail_the_call() {
     let request = Request::new().with_settings(r#"{"match_type": "cidr"}"#).with_file("a.map", "");
     assert!(request.run(validate).unwrap_err().to_string().contains("cidr"));
 }
+
+#[test]
+fn a_source_map_is_declined() {
+    assert_eq!(
+        run("{}", "app.js.map", r#"{"version":3,"mappings":"AAAA"}"#).declined(),
+        ["app.js.map"]
+    );
+    assert!(run("{}", "a.map", "{tenant} backend").declined().is_empty());
+}

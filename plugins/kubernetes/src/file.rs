@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use vetbox_manifest::{
     Field, Manifest, Node, Object, STORED_PREFIX, Span, SyntaxError, quote, read, read_mentioning,
 };
-use vetbox_sdk::suggest::closest;
+use vetbox_sdk::suggest::{closest, no_break_space};
 use vetbox_sdk::{Diagnostic, File, Report, Request, Severity};
 
 use crate::context::Context;
@@ -120,7 +120,11 @@ fn is_incomplete_object(root: &Node) -> bool {
 
 /// Whether a file that does not parse has lines that only a manifest would have.
 fn looks_like_manifest(text: &str) -> bool {
-    let text = text.trim_start_matches('\u{feff}');
+    let mut text = text.trim_start_matches('\u{feff}');
+    // What people paste above JSON must not make a broken manifest nobody's business.
+    while text.starts_with("//") || text.starts_with("```") {
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    }
     if text.trim_start().starts_with('{') && !text.trim_start().starts_with("{{") {
         return text.contains("apiVersion") && text.contains("kind");
     }
@@ -217,7 +221,10 @@ impl Sink<'_> {
 
     fn syntax_error(&mut self, error: &SyntaxError) {
         let code = if error.over_limit { codes::TOO_COMPLEX } else { codes::SYNTAX };
-        self.add(Severity::Error, error.span, code, &error.message).help(error.help);
+        let pasted = no_break_space(self.file, error.span.start as usize);
+        self.add(Severity::Error, error.span, code, &error.message)
+            .help(error.help)
+            .maybe_help(pasted);
     }
 
     fn stray(&mut self, root: &Node) {

@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 use vetbox_sdk::Severity;
+use vetbox_sdk::suggest::no_break_space;
 
 use crate::escapes::{Meaning, escapes};
 use crate::findings::{Findings, quoted};
@@ -79,10 +80,13 @@ fn explain(error: Range<usize>, reason: &str, findings: &mut Findings) {
                 false => (error, reason.replace('`', "'")),
             };
             let message = format!("{}invalid TOML: {reason}", place.prefix());
-            let help = place.advice(text, at.start);
+            let help = place
+                .advice(text, at.start)
+                .map(Into::into)
+                .or_else(|| no_break_space(findings.file, at.start));
             findings
                 .add(Severity::Error, at, place.scope(), "spoa-hub/toml-syntax", message)
-                .maybe_help(help.map(Into::into));
+                .maybe_help(help);
             return;
         }
         place.advance(token.kind(), raw);

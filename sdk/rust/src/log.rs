@@ -1,4 +1,4 @@
-//! The call's log. `vetbox plugin test` shows it, and so does the server at level `debug`.
+//! The call's log. `vetbox plugin test` shows it, and so does the server at level `trace`.
 //! In native tests it goes to standard error.
 
 /// How much a line matters.

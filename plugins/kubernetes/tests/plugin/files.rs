@@ -110,3 +110,16 @@ fn a_policy_that_cannot_be_read_is_reported_as_data_just_as_when_checked() {
     assert_eq!(as_data, lines(request().with_file("p.yaml", broken("ValidatingAdmissionPolicy"))));
     assert!(lines(request().with_data_file("p.yaml", broken("Other"))).is_empty());
 }
+
+#[test]
+fn pasted_text_is_explained_and_never_declined() {
+    let json = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"Namespace\"\n}\n";
+    for text in [format!("// exported\n{json}"), format!("```json\n{json}```\n")] {
+        assert_eq!(
+            run(Request::new().with_file("a.json", text)).diagnostics()[0].code,
+            "kubernetes/syntax"
+        );
+    }
+    let report = check("apiVersion:\u{a0}v1\nkind: Namespace #! syntax\n");
+    assert!(report.lines()[0].contains("line 1, column 12 is a no-break space"));
+}

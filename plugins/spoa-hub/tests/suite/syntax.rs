@@ -26,6 +26,7 @@ fn one_snippet_does_not_crowd_out_the_next() {
 
 #[test]
 fn other_errors_name_their_owner() {
+    check(&params("mirror", "verify_tls =§\u{a0}true"), &["column 13 is a no-break space"]);
     check(&params("mirror", "verify_tls = §yes"), &["toml-syntax]: plugin 'mirror': invalid TOML"]);
     check(&params("mirror", "ja4 = 1\n§ja4 = 2"), &["duplicate key"]);
     check(&params("coraza", "directives = §\"\"\"\nSecRuleEngine On"), &["is never closed"]);
