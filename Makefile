@@ -30,7 +30,7 @@ lint:
 	@$(RUST) cargo fmt --all --check
 	@$(RUST) cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
 	@$(RUST) cargo clippy --locked -p vetbox-sdk --target wasm32-unknown-unknown -- -D warnings
-	test -z "$$(gofmt -l sdk tests | tee /dev/stderr)"
+	! gofmt -l sdk tests | grep .
 	for module in $(GO_MODULES); do go vet -C $$module ./... || exit; done
 	GOOS=wasip1 GOARCH=wasm go vet -C sdk/go ./...
 	ruff check .
