@@ -96,12 +96,14 @@ fn round_trips() {
     });
     let (mut bare, mut ours) = (Connection(stream.unwrap()), server.connect());
     let [mut floor, mut uncached, mut with_sdk, mut cached] = Default::default();
-    for round in 0..ROUNDS {
-        let unique = || (0..CALLS).map(|call| format!("# {round} {call}"));
+    // These calls are so short that the turns have to be short too.
+    let (rounds, calls) = (ROUNDS * 25, CALLS / 10);
+    for round in 0..rounds {
+        let unique = || (0..calls).map(|call| format!("# {round} {call}"));
         Vec::extend(&mut floor, time(&mut bare, "x.a", unique()));
         Vec::extend(&mut uncached, time(&mut ours, "x.b", unique()));
         Vec::extend(&mut with_sdk, time(&mut ours, "x.a", unique()));
-        Vec::extend(&mut cached, time(&mut ours, "x.a", (0..CALLS).map(|_| "# same".to_owned())));
+        Vec::extend(&mut cached, time(&mut ours, "x.a", (0..calls).map(|_| "# same".to_owned())));
     }
     drop(bare);
     echo.wait().unwrap();
