@@ -12,6 +12,7 @@ mod assemble;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
+/// `cargo::error` fails the build by itself, whatever the exit status.
 fn main() -> ExitCode {
     if let Err(error) = build() {
         println!("cargo::error={error:#}");

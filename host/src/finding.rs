@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-/// The codes of the findings that the host makes itself. Plugins cannot use them.
+/// The codes of the findings that the host makes itself. Plugins cannot use those in `ALL`.
 pub mod code {
     pub const VALIDATOR_FAILED: &str = "vetbox/validator-failed";
     pub const UNMATCHED: &str = "vetbox/unmatched";
@@ -11,10 +11,11 @@ pub mod code {
     pub const UNREADABLE: &str = "vetbox/unreadable";
     pub const REMOTE: &str = "vetbox/remote";
 
+    /// The reserved codes, which `--ignore` cannot drop and replies do not show.
     pub const ALL: [&str; 6] =
         [VALIDATOR_FAILED, UNMATCHED, WITHHELD, ENCODING, UNREADABLE, REMOTE];
 
-    /// The SDKs use this one too.
+    /// Not in `ALL`, because the SDKs use this one too.
     pub const TOO_MANY_FINDINGS: &str = "vetbox/too-many-findings";
 
     pub const MAX_LENGTH: usize = 100;
@@ -25,6 +26,7 @@ pub mod code {
     }
 }
 
+/// `Error` sorts first, so `min` gives the worse of two and `max` the milder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -48,7 +50,7 @@ pub struct Position {
     pub column: u32,
 }
 
-/// The order of the fields is the order of every report.
+/// Findings sort by these fields in turn, so moving one reorders the reports.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
     pub path: String,

@@ -1,7 +1,7 @@
 //! Checks config files with validators that run as sandboxed WebAssembly components.
 //!
-//! A request flows one way: `server` or `check`, then `dispatch`, `registry` and
-//! `sandbox`, and back. `docs/architecture.md` has the map.
+//! `server` reaches `sandbox` through `dispatch`, and `check` calls it directly. Both take their
+//! plugins from `registry`. `docs/architecture.md` has the map.
 //!
 //! The stable interface of this library is [`cli::main`] and the wire [`client`]. The hidden modules
 //! are public for the project's own tests and benchmarks, and may change in any release.

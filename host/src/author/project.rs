@@ -12,7 +12,7 @@ use crate::package::Manifest;
 /// The folder of a project's cases.
 pub const CASES: &str = "cases";
 
-/// The most that a request may hold, and so more than any text that an author's folder needs.
+/// More than a frame or `vetbox check` takes, and so more than any text in an author's folder needs.
 const MAX_TEXT_SIZE: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -93,6 +93,7 @@ impl Results {
     }
 }
 
+/// Recovers a code from the wording of `Plugin::failure_on` and `Diagnostic::from_finding`.
 fn to_finding(severity: Severity, diagnostic: Diagnostic, asked: &str) -> Finding {
     let Diagnostic { path, line, column, message } = diagnostic;
     let failed = message

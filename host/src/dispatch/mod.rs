@@ -87,6 +87,7 @@ impl Dispatcher {
     /// Dropping the future stops the work, unless an identical request still waits for it.
     pub async fn dispatch(&self, mut request: Request, memory: Lease, started: Instant) -> Verdict {
         let (lineup, memory) = (self.lineup(), Arc::new(memory));
+        // Mounted files go last, so a data file of the request wins over one with its path.
         request.data.extend(lineup.mounted.files.iter().cloned());
         request.sort_data();
 
@@ -175,6 +176,7 @@ impl Dispatcher {
             severity,
             path,
             code::UNMATCHED,
+            // `check::remote` knows this finding by its first three words.
             format!("no validator matches {}", text::printable(path)),
         );
         Some(finding.with_help(format!(

@@ -130,11 +130,13 @@ impl Flight {
         let (pool, group) = (runner.memory.clone(), validator.group);
         let work = async move {
             let (outcome, spent) = code.call_until_dropped(&call, Some((&pool, group))).await;
+            // The reply need not wait for the wipe, but the slot is not free until after it.
             tokio::spawn(async move { drop((spent, permits)) });
             outcome
         };
 
         let started = Instant::now();
+        // Cleared until the call ends, so that one which is abandoned does not count as quick.
         let outcome = match validator.quick.swap(false, Relaxed) {
             true => runner.scheduler.start_here(work).await,
             false => runner.scheduler.start_elsewhere(work).await,

@@ -20,7 +20,8 @@ pub struct Validator {
     /// An error says why the plugin did not load.
     pub code: Result<Arc<Code>, String>,
     pub limits: Limits,
-    /// The cache key so far: the component, its settings and its limits.
+    /// The cache key so far: the component, its settings, fuel and memory. Not its time, as a call
+    /// that the clock stopped is never cached.
     key: Sha256,
     /// Shared with the versions before and after it, so that reloading gains a plugin no slots.
     pub turns: Arc<Semaphore>,

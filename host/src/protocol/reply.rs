@@ -18,7 +18,7 @@ pub struct Reply {
     pub errors: Vec<Diagnostic>,
 }
 
-/// One finding. Line and column start at 1, and 0 means the whole file.
+/// One finding. Both numbers start at 1. Line 0 is the whole file, and column 0 the whole line.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default)]
 #[non_exhaustive]

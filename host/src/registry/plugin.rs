@@ -137,6 +137,7 @@ impl Plugin {
         })
     }
 
+    /// `check::remote` knows this finding by its wording, as replies do not show its code.
     pub fn failure_on(&self, path: &str, failure: &Failure) -> Finding {
         let message = format!("validator {} failed: {failure}", self.name);
         Finding::on_file(self.worst_severity(), path, code::VALIDATOR_FAILED, message)

@@ -1,6 +1,7 @@
 //! Ties a plugin to the sources that it was built from, so that a stale one is never tested.
 //!
-//! The stamp is a comment that ends the embedded manifest, and with it the file.
+//! The stamp is a comment that ends the embedded manifest, and with it the file. Builds by Cargo
+//! or Go carry none, as `plugin test` runs those tools every time.
 
 use std::fs;
 use std::path::Path;
@@ -40,7 +41,8 @@ pub fn read(plugin: &[u8]) -> Option<(Maker, &str)> {
     makers.find(|maker| rest.ends_with(maker.prefix().as_bytes())).zip(str::from_utf8(digest).ok())
 }
 
-/// Of every file that could be a source: all but cases, prose, outputs, and what Git would ignore.
+/// Of every file that could be a source: all but cases, prose, outputs, hidden files, and what the
+/// project's own ignore files list.
 pub fn digest(project: &Project) -> Result<String> {
     let root = &project.absolute;
     let cases = root.join(CASES);
