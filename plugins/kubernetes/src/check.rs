@@ -21,7 +21,8 @@ pub struct Admitted<'a> {
 /// An object after defaulting. Values that were written keep their spans.
 pub struct Versions {
     pub new: Node,
-    /// The stored object, if this is an update. Its spans are in another file.
+    /// The stored object, if this is an update. Its spans are in another file. It is also `None`
+    /// if it is stored in another version that only the server or a webhook could convert.
     pub old: Option<Node>,
 }
 

@@ -1,4 +1,6 @@
 //! The codes of findings. `plugin.toml` explains each.
+//!
+//! The test `every_code_is_documented` takes all double-quoted text in this file for a code.
 
 pub const SYNTAX: &str = "kubernetes/syntax";
 pub const TOO_COMPLEX: &str = "kubernetes/too-complex";

@@ -84,7 +84,7 @@ impl<'a> Findings<'a> {
         self.add(Severity::Warning, field.span(), &field.path(), code, &message)
     }
 
-    /// The report only counts errors beyond its limit, so these need no path.
+    /// Errors beyond the report's limit are counted but not shown, so they need no path.
     fn path(&self, field: &Field) -> String {
         if self.errors > MAX_FINDINGS_PER_FILE { String::new() } else { field.path() }
     }

@@ -28,7 +28,7 @@ pub fn validate(request: &Request, report: &mut Report) -> Result {
     if report.declined().len() < request.files().len() {
         file::check_policy_files(request, report);
     }
-    // Passing an update for a creation would skip its checks in silence.
+    // An unreadable stored file fails the call, or an update would pass as a creation in silence.
     context.stored.fault().map_or(Ok(()), |fault| Err(fault.into()))
 }
 

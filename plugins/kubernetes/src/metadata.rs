@@ -24,7 +24,7 @@ pub fn check(metadata: &Field, rule: Name, namespaced: bool, findings: &mut Find
 /// Like [`check`], for an object that may go without a name.
 pub fn check_unnamed(metadata: &Field, rule: Name, namespaced: bool, findings: &mut Findings) {
     check_names(metadata, rule, findings);
-    // The server clears the namespace of an object that has none.
+    // The server clears the namespace of a cluster-scoped object.
     if namespaced {
         findings.optional_name(&metadata.field("namespace"), Name::DnsLabel);
     }

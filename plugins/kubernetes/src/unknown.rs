@@ -13,6 +13,7 @@ use crate::findings::Findings;
 const POLICY_GROUP: &str = "policy.kcloudlabs.io";
 
 /// An API version, the kinds that left it (empty for all), and the 1.x release that no longer has them.
+/// The first row that fits wins, so a row with kinds must come before its version's row for all.
 const REMOVED: &[(&str, &[&str], u8)] = &[
     (
         "admissionregistration.k8s.io/v1alpha1",

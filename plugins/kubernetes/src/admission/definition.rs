@@ -75,6 +75,7 @@ fn variables(list: &Field, globals: &mut Vec<(&str, Type)>, findings: &mut Findi
     let mut declared: Vec<(&str, Type)> = Vec::new();
     for variable in list.each() {
         let name = variable.field("name");
+        // With its own underscores masked, a name has one only where `escape` had to change it.
         let is_plain =
             escape(&name.text().replace('_', "x")).is_some_and(|same| !same.contains('_'));
         if findings.require(&name) && !is_plain {
@@ -110,6 +111,7 @@ fn validation(validation: &Field, globals: &[(&str, Type)], findings: &mut Findi
     }
 }
 
+/// The variables of every policy. `authorizer` must stay first: `validation` slices it off.
 fn globals() -> Vec<(&'static str, Type)> {
     let object = |strings: &str, others: &[(&str, Type)]| {
         let strings = strings.split_whitespace().map(|name| (name, Type::String));

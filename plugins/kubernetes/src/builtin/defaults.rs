@@ -4,7 +4,9 @@ use vetbox_manifest::{Node, parse_value};
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
-/// Fills in the defaults of one struct, whose members have theirs already and hold no empty values.
+/// Fills in the defaults of one struct, whose members are normalized already.
+///
+/// `shape` is the bare Go name, so structs of that name in all groups and versions share an arm.
 pub fn apply(shape: &str, node: &mut Node) {
     for name in switched_off(shape) {
         node.remove(name);

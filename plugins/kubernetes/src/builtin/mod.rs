@@ -19,7 +19,7 @@ pub fn find(api_version: &str, name: &str) -> Option<&'static Kind> {
     KINDS.iter().find(|kind| kind.name == name && kind.api_version == api_version)
 }
 
-/// The newest `apiVersion` that has a kind of this name.
+/// The last `apiVersion` in the table with a kind of this name: the newest, within one group.
 pub fn version_of(name: &str) -> Option<&'static str> {
     KINDS.iter().rfind(|kind| kind.name == name).map(|kind| kind.api_version)
 }

@@ -8,7 +8,8 @@ use super::defaults;
 use super::schema::{Empty, Kind, Member, Shape, Type};
 use super::table::META_V1_OBJECT_META;
 
-/// Unknown fields are dropped. A value of the wrong type, as a stored object may have, stays as it is.
+/// Unknown fields are dropped. A value of the wrong type, as a stored object may have, stays as it
+/// is, except that a struct or a quantity is read as if it were empty or zero.
 pub fn normalize(kind: &Kind, root: &Node) -> Node {
     fields(root, kind.shape)
 }

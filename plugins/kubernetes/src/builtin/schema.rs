@@ -73,7 +73,7 @@ pub enum Type {
 /// What becomes of a member that is absent or empty when the server writes the object again.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Empty {
-    /// It is left out, unless it is a struct.
+    /// It is left out, unless it is a struct, a `Quantity` or an `IntOrString`.
     Omit,
     /// It is written as its type's zero value.
     Zero,

@@ -91,6 +91,7 @@ impl Definition {
         self.versions.iter().filter(|version| version.source["served"].as_bool() == Some(true))
     }
 
+    /// Finds only a version that is served.
     pub fn version(&self, name: &str) -> Option<&Version> {
         self.served().find(|version| version.name() == name)
     }

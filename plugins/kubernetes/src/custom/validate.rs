@@ -55,6 +55,7 @@ struct Validator<'a> {
 }
 
 impl Validator<'_> {
+    /// Every code but `INVALID_VALUE` blocks the rules, unless the caller sets that otherwise.
     fn fault(&mut self, field: &Field, code: &'static str, message: String) -> &mut Fault {
         let (span, path, blocks_rules) = (field.span(), field.path(), code != codes::INVALID_VALUE);
         self.faults.push_mut(Fault { span, path, code, message, help: None, blocks_rules })

@@ -192,7 +192,7 @@ impl Findings<'_> {
         self.error(field, codes::DUPLICATE_VALUE, message)
     }
 
-    /// Reports a string that `seen` already holds, and adds it.
+    /// Reports a string that `seen` already holds, and adds it. The empty string may repeat.
     pub fn unique<'a>(&mut self, field: &Field, text: &'a str, seen: &mut BTreeSet<&'a str>) {
         if !text.is_empty() && !seen.insert(text) {
             self.duplicate(field);

@@ -1,7 +1,8 @@
 //! The API server's own checks of built-in kinds, beyond their schema.
 //!
 //! They read the object as it was written, so each allows for the defaults itself. They leave out
-//! what depends on the cluster, and the fields of features that are off by default.
+//! what depends on the cluster, and the fields of features that are off by default. Only `update`
+//! compares objects after defaulting. A check's `old` is the stored object, or null in a creation.
 
 mod address;
 pub mod assert;

@@ -17,6 +17,7 @@ pub struct Pod<'a> {
     pub claims: BTreeSet<&'a str>,
     pub grace_seconds: i64,
     pub host_network: bool,
+    /// Whether `hostUsers` is false, which gives the pod a user namespace of its own.
     pub own_users: bool,
     pub never_restarts: bool,
     pub os: &'a str,

@@ -30,6 +30,7 @@ const QUOTAS: &[&str] = &[
     "services.loadbalancers",
     "services.nodeports",
 ];
+// These two cut `QUOTAS` by position, so a name added there may move the cuts.
 const COMPUTE: &[&str] = QUOTAS.split_at(6).0;
 const COUNTS: &[&str] = QUOTAS.split_at(10).1;
 const SCOPES: &[&str] = &[

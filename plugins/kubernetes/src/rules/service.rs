@@ -144,7 +144,8 @@ fn cluster_addresses(spec: &Field, is_update: bool, findings: &mut Findings) {
     findings.unique_by(&families, "");
     let policy = spec.field("ipFamilyPolicy");
     findings.choice_if_set(&policy, &["SingleStack", "PreferDualStack", "RequireDualStack"]);
-    // Only a headless Service without a selector is dual-stack by default.
+    // Only a headless Service without a selector is dual-stack by default. The selector is not
+    // looked at here, so every headless Service without a policy passes.
     let is_single = policy.text() == "SingleStack" || (!policy.is_set() && first.text() != "None");
     if is_single && families.items().len().max(all.items().len()) == 2 && !is_update {
         findings.conflict(

@@ -254,6 +254,7 @@ fn pod(spec: &Field, old: &Node, object: &Object, findings: &mut Findings) {
         fixed.remove(name);
     }
     let is_gated = !is_empty(&old["schedulingGates"]);
+    // The last two may change only while the stored pod has scheduling gates.
     let mutable =
         ["activeDeadlineSeconds", "tolerations", "schedulingGates", "nodeSelector", "affinity"];
     mutable[..if is_gated { 5 } else { 3 }].iter().for_each(|name| drop(fixed.remove(name)));

@@ -13,7 +13,7 @@ use crate::names::Name;
 /// Each volume's name, and whether a PersistentVolumeClaim backs it.
 pub type Volumes<'a> = BTreeMap<&'a str, bool>;
 
-/// The sources that a pod and a PersistentVolume share, and the fields that each must have.
+/// A PersistentVolume's sources, and the fields that each must have. Pods share all but `local`.
 pub const SOURCES: &[(&str, &[&str])] = &[
     ("hostPath", &["path"]),
     ("nfs", &["server", "path"]),
