@@ -75,6 +75,7 @@ fn paths(request: &Request) -> Vec<&str> {
     paths
 }
 
+/// A schema whose extension names no format is read as JSON, whatever the `syntax` setting says.
 fn read<'a>(path: &str, request: &'a Request) -> Result<Source<'a>> {
     let checked = request.files().iter().find(|file| file.path() == path);
     let file = checked.or_else(|| Some(request.data_file(path)?.load())).ok_or("no such file")?;

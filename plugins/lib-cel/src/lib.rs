@@ -45,6 +45,8 @@ impl Program {
     }
 
     /// The server's worst-case cost when `self` has this shape. Call [`check`](Self::check) first.
+    ///
+    /// Every other variable, such as `oldSelf`, is taken to have the same shape.
     pub fn estimate_cost(&self, shape: &Shape) -> u64 {
         cost::estimate(&self.root, shape)
     }

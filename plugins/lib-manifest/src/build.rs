@@ -68,7 +68,8 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    /// Forgets the collections that a failed document left open.
+    /// Forgets the collections that a failed document left open. The counts of values and of
+    /// expanded bytes stay, as their limits are for the whole file.
     pub fn reset(&mut self) {
         self.items.clear();
         self.entries.clear();

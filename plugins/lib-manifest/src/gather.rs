@@ -66,6 +66,7 @@ impl<'r> Stored<'r> {
     /// The stored object with this one's group, kind, namespace and name, in any API version.
     ///
     /// A missing namespace counts as `default`. Of several matches, the last in path order wins.
+    /// Past 1 MiB of stored text, only those that match an object in the request's files are kept.
     pub fn find(&self, object: &Object) -> Option<&Object> {
         let objects = self.objects.get_or_init(|| self.load());
         if objects.is_empty() || object.name().is_empty() {

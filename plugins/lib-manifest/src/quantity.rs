@@ -83,7 +83,7 @@ impl Quantity {
         self.nanos as f64 / ONE as f64
     }
 
-    /// The sum, in this quantity's notation unless it is zero.
+    /// The sum, in this quantity's notation, or in `other`'s if this quantity is zero.
     pub fn plus(self, other: Self) -> Self {
         let notation = if self.nanos == 0 { other.notation } else { self.notation };
         Self { nanos: self.nanos.saturating_add(other.nanos).max(-i128::MAX), notation }

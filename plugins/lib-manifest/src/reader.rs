@@ -10,7 +10,10 @@ use crate::{Duplicate, Node, Object, Span, SyntaxError, json, yaml};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// All that a file holds. A document that cannot be read does not hide the others.
+/// All that a file holds. A malformed YAML document does not hide the others.
+///
+/// Reading does stop at a document that is over a limit, after 100 errors, and at a malformed third
+/// or later value of a JSON stream.
 #[derive(Debug, Default)]
 pub struct Manifest {
     /// The documents and list items that have an `apiVersion` and a `kind`, in the file's order.
@@ -39,6 +42,8 @@ pub fn read_mentioning(text: &str, words: &[&str]) -> Manifest {
 }
 
 /// Reads one YAML or JSON value of any type, such as a patch or the text of an annotation.
+///
+/// Unlike [`read`], it does not tell of duplicate keys, or of text dropped after a mapping.
 pub fn parse_value(text: &str) -> Result<Node, SyntaxError> {
     let (source, mut builder) = (Rc::from(text), Builder::default());
     let mut parser = json::Parser { source: &source, at: 0, builder: &mut builder };

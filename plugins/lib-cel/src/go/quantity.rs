@@ -1,4 +1,6 @@
 //! Resource quantities such as `500m` and `2Gi`, with exact arithmetic to 36 digits.
+//!
+//! `vetbox_manifest::Quantity` is a separate parser, for the quantities in a manifest's fields.
 
 use std::cmp::Ordering;
 

@@ -2,6 +2,7 @@
 //!
 //! That engine is small and compiles fast, and has Go's ASCII-only `\w`, `\d` and `\b`. The two
 //! syntaxes differ in many corners, so every literal and class is written out anew.
+//! Even so, `(?i)` folds only ASCII letters here, and all of Unicode in Go.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -23,7 +24,7 @@ thread_local! {
     static CACHE: RefCell<BTreeMap<String, Rc<Regex>>> = const { RefCell::new(BTreeMap::new()) };
 }
 
-/// Compiles a pattern, once for as long as the instance lives.
+/// Compiles a pattern, or takes it from the cache, which is emptied whenever it is full.
 pub fn compile(pattern: &str) -> Result<Rc<Regex>> {
     if let Some(known) = CACHE.with_borrow(|cache| cache.get(pattern).cloned()) {
         return Ok(known);

@@ -57,6 +57,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
 ];
 
+/// It needs no signatures, as the type checker refuses it before it reads them.
 const fn stored_only(name: &'static str, cost: Cost, run: fn(&[Value]) -> Outcome) -> Function {
     Function { is_stored_only: true, ..function(name, "", cost, run) }
 }

@@ -123,6 +123,7 @@ fn compare(arguments: &[Value]) -> Option<Ordering> {
     }
 }
 
+/// `None` if no overload takes these arguments, and `Some(None)` if the text is not a version.
 fn parse_version(arguments: &[Value]) -> Option<Option<Version>> {
     match arguments {
         [Value::String(text)] | [Value::String(text), Value::Bool(false)] => {

@@ -26,6 +26,8 @@ const MAX_ITEMS: usize = 1 << 19;
 pub struct Function {
     pub name: &'static str,
     /// Overloads apart by spaces, such as `int,int>bool`, or `string.int>string` for a method.
+    /// `A` and `B` are type parameters, and `Type::from_signature` reads the rest. It takes a name
+    /// that it does not know for an opaque type, so a misspelt one raises no error.
     pub signatures: &'static str,
     pub cost: Cost,
     /// The newest functions work in stored expressions, but a server refuses them in new ones
@@ -71,6 +73,7 @@ const fn function(
     Function { name, signatures, cost, is_stored_only: false, run }
 }
 
+/// The first function with this name, so all the overloads of a name must be in one entry.
 pub fn find(name: &str) -> Option<&'static Function> {
     let libraries = [
         operators::FUNCTIONS,

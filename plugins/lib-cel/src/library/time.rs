@@ -42,6 +42,7 @@ pub const FUNCTIONS: &[Function] = &[
 fn timestamp(arguments: &[Value]) -> Outcome {
     match arguments {
         [Value::String(text)] => {
+            // Shifting by nothing checks CEL's range, which `parse` does not.
             let time = Timestamp::parse(text).and_then(|time| time.shifted(0));
             parsed("timestamp", text, time.map(Value::Timestamp))
         }
