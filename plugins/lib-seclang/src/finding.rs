@@ -8,7 +8,7 @@ use vetbox_sdk::{File, Severity};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Finding<'r> {
-    /// An error means that Coraza refuses the block.
+    /// An error means that Coraza refuses the block, or that it is too large to check.
     pub severity: Severity,
     /// The stable name, such as `seclang/unknown-directive`.
     pub code: &'static str,
@@ -17,9 +17,10 @@ pub struct Finding<'r> {
     /// How to mend it.
     pub help: Option<String>,
     /// Bytes of the block: the faulty word or, with `in_file`, the name in the `Include` that led
-    /// there. `None` means that the `directives_file` led there.
+    /// there. `None` if the block did not lead there: the `directives_file` did, or the CRS ahead
+    /// of a snippet. It is always `None` from a `FileChecker`, which has no block.
     pub range: Option<Range<usize>>,
-    /// Where the fault is, if not in the block itself.
+    /// Where the fault is, if in a staged file. An embedded file is only named in the message.
     pub in_file: Option<InFile<'r>>,
 }
 

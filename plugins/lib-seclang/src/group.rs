@@ -18,7 +18,7 @@ pub struct Group {
 pub struct Index {
     /// The id and position of every statement that does not continue a chain, sorted.
     rules: Vec<(i64, usize)>,
-    /// From the lowest id above 0 to the highest.
+    /// From the lowest id above 0 to the highest. Both ends are `i64::MAX` if there is none.
     pub ids: RangeInclusive<i64>,
     /// The positions of the markers, and of the statements that still have events.
     pub eventful: Vec<usize>,

@@ -95,7 +95,7 @@ impl<'r> FileChecker<'r> {
     }
 
     /// Checks one of the request's files, as loaded after those at the paths `before`.
-    /// Only a finding that belongs to the file as a whole has no `in_file`.
+    /// A finding without `in_file` is in an embedded file, so report it on `file` as a whole.
     pub fn check(&mut self, file: &File, before: &[&str]) -> Vec<Finding<'r>> {
         let mut waf = Waf::new(&self.files, Some(&self.siblings), &mut self.given);
         for &path in before.iter().chain([&file.path()]) {

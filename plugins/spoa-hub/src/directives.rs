@@ -100,6 +100,8 @@ impl<'r> Wafs<'r> {
         } else if self.seen.insert((place, name.to_owned())) {
             let block = Block::new(waf, file, findings.file);
             let found = self.checker.check_with_file(text, name);
+            // A finding with a range belongs to the directives, which were checked above. This also
+            // drops one that arises only with the file, such as an id that both use.
             for finding in found.into_iter().filter(|finding| finding.range.is_none()) {
                 self.report(&block, finding, findings);
             }

@@ -49,6 +49,7 @@ fn excess(text: &str) -> Option<String> {
     }
     let mut marks = 0;
     for (count, token) in Source::new(text).lex().enumerate() {
+        // The discriminant of a punctuation token's kind is its ASCII byte.
         marks += usize::from(is_mark(token.kind() as u8));
         if count > MAX_TOKENS {
             return Some(format!("more than {MAX_TOKENS} TOML tokens"));
@@ -59,8 +60,8 @@ fn excess(text: &str) -> Option<String> {
     None
 }
 
-/// Reports the parser's error. If that is a bad escape, all others are reported as well: each
-/// may come from another user's snippet.
+/// Reports the parser's error. If that is a bad escape, those of every other string are reported
+/// as well, within the limits of `report_escapes`: each may come from another user's snippet.
 fn explain(error: Range<usize>, reason: &str, findings: &mut Findings) {
     let text = findings.file.text();
     let mut place = Place::default();

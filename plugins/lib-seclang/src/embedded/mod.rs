@@ -12,6 +12,10 @@
 //! | `caches KIND HASH` | The rule or update before puts a pattern in Coraza's cache. |
 //! | `updates ID` | An update of targets, which needs this rule. |
 //! | `Sec…` | A setting or a default action, as a directive. |
+//!
+//! `FLAGS` has `a` for a `SecAction`, `b` for `block`, `c` for `chain` and `d` for any other
+//! disruptive action. `TAGS` is the number of a set, and `MESSAGE` is a hash. A hash is a
+//! `Fingerprint` in hex, so the index must be written anew if `Fingerprint::of` changes.
 
 pub mod write;
 

@@ -160,6 +160,7 @@ fn disruptive(notes: &mut Notes<'_>, action: &Action<'_>) -> Disruptive {
     Disruptive { range, is_block, fault }
 }
 
+/// Reads a `SecDefaultAction`. Its errors move from `notes` to the result, to wait for a rule.
 pub fn defaults(notes: &mut Notes<'_>, list: &str) -> DefaultAction {
     let actions = split(notes, list);
     let all_known = !notes.has_error();

@@ -67,6 +67,7 @@ const OPERATORS: &[(&str, Takes)] = &[
 
 const MODSECURITY_ONLY: &str = "containsWord fuzzyHash gsbLookup rsub validateDTD validateHash verifyCC verifyCPF verifySSN verifySVNR";
 
+/// Letter case counts here, unlike in the names of directives, actions and variables.
 fn find(name: &str) -> Option<Takes> {
     OPERATORS.iter().find(|(known, _)| *known == name).map(|&(_, takes)| takes)
 }

@@ -17,6 +17,7 @@ use crate::text::{Quoted, trim};
 const MAX_INCLUDES: usize = 100;
 
 /// The files that `name` stands for in a text in `folder`. A glob ignores the folder.
+/// Only a `*` makes a name a glob; `?` and `[` alone do not.
 pub fn resolve(files: &Files<'_>, name: &str, folder: &str) -> Rc<[Source]> {
     if name.contains('*') {
         files.glob(name)
@@ -62,6 +63,7 @@ impl<'p> Waf<'p, '_> {
         let via = place.and_then(|place| {
             if place.origin.source == Source::Block { Some(place.range) } else { place.origin.via }
         });
+        // An outermost `Include` clears the flag. A stand-alone file is itself one of `open_files`.
         self.include_has_clashed &= self.open_files.len() > usize::from(self.siblings.is_some());
         for &source in sources.iter() {
             let name = Quoted(files.name(source));

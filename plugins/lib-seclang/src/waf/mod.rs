@@ -119,7 +119,7 @@ impl<'p, 'r> Waf<'p, 'r> {
         self.findings.list
     }
 
-    /// Bounds what files that are included again and again can cost.
+    /// Bounds what files that are included again and again can cost. Says whether to go on.
     fn spend(&mut self, directives: usize, origin: Origin<'p>) -> bool {
         let had_room = self.work <= MAX_WORK;
         self.work = self.work.saturating_add(directives);

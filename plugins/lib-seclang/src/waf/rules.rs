@@ -62,6 +62,7 @@ impl<'p> Waf<'p, '_> {
                 self.meet_all(&statement.events, origin);
             }
         } else if self.spend(group.statements.len() - 1, origin) {
+            // One less was spent, because `run` has counted the step itself.
             group.statements.iter().for_each(|statement| self.load(statement, origin));
         }
     }
@@ -137,6 +138,7 @@ impl<'p> Waf<'p, '_> {
     }
 
     /// Reports a rule's error, or that Coraza skips the rule. Says whether the rule is kept.
+    /// A rule with a reported error is kept, so that its id and its place in a chain still count.
     fn fail(&mut self, fault: &Fault, origin: Origin<'p>, may_skip: bool) -> bool {
         if may_skip {
             let message = format!("Coraza skips a rule: {}", fault.message);
