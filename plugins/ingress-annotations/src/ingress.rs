@@ -23,6 +23,8 @@ pub struct Annotation<'a> {
 
 impl<'a> Annotation<'a> {
     /// The value. An unquoted `true` is the `kubernetes` plugin's to report, and counts as meant.
+    ///
+    /// An unquoted number gives `""`, although [`is_set`](Self::is_set) holds for it.
     pub fn value(&self) -> &'a str {
         match self.entry.value.as_bool() {
             Some(true) => "true",
@@ -64,7 +66,7 @@ impl<'a> Ingress<'a> {
         Self { file, object, active: active.copied().collect(), annotations }
     }
 
-    /// The annotation, if it is set.
+    /// The annotation, if it is set and has a row. A name without a row is never found.
     pub fn get(&self, dialect: usize, name: &str) -> Option<Annotation<'a>> {
         self.active.iter().find(|it| it.dialect == dialect && it.name == name).copied()
     }

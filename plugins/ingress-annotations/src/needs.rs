@@ -105,6 +105,7 @@ pub fn check_offer(
         Offer::MirrorPlugin => (true, "the hub's mirror plugin", "hub_plugins"),
         Offer::ExternalAuthPlugin => (true, "the hub's external_auth plugin", "hub_plugins"),
     };
+    // Without these two the Ingress is still admitted, so their lack is only a warning.
     let fails_late = matches!(offer, Offer::PlaintextAuth | Offer::ExternalAuthPlugin);
     let (rule, state) = match settings.offers(offer) {
         Some(false) if fails_late => (Rule::DependsOnCluster, "off"),

@@ -51,6 +51,7 @@ impl<'r> Snippets<'r> {
         for finding in &mut findings {
             finding.range = finding.range.take().map(|range| unescaped.origin(range));
         }
+        // A warning that starts at an escape already reported would only repeat it.
         findings.retain(|finding| {
             let start = finding.range.as_ref().map(|range| range.start);
             finding.severity == Severity::Error || !start.is_some_and(|it| explained.contains(&it))
@@ -72,6 +73,7 @@ impl<'r> Snippets<'r> {
             !listed(DEPENDS_ON_LOADED_RULES, finding.code)
                 && !MODSECURITY_ONLY.split(' ').any(|known| known.eq_ignore_ascii_case(word))
         });
+        // Only a misspelt directive can stay an error. It is known by the wording of its help.
         for finding in &mut findings {
             let is_typo =
                 finding.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));

@@ -51,6 +51,9 @@ pub struct Evaluator {
 
 impl Evaluator {
     /// If the condition rejects the object, says what was compared.
+    ///
+    /// A hit rejects, or with `affectMode: allow` a miss does. A comparison that lacks an operand
+    /// is a miss, even for `NotEqual` and `NotIn`.
     pub fn rejection(
         &self,
         condition: &Node,
@@ -141,6 +144,7 @@ impl Evaluator {
             }
             _ => return Err(cannot()),
         };
+        // The last arm is `Lte`: a rule with an unknown `cond` is invalid, and never gets here.
         let hit = match cond {
             "Equal" => Ordering::is_eq,
             "NotEqual" => Ordering::is_ne,

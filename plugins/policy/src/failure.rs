@@ -1,6 +1,7 @@
 //! Why a rule gave no verdict.
 
-/// A rule could not be carried out. The webhook would fail the request, so this is never a pass.
+/// A rule could not be carried out. It is always reported, and as an error unless it is
+/// `Unsupported` and the setting `warn_on_unsupported` is on.
 #[derive(Debug)]
 pub enum Failure {
     /// The rule needs something that a pure validator lacks, named here.

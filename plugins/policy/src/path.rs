@@ -1,6 +1,7 @@
 //! The paths of `dataRef` and `valueRef`, which kinitiras turns into CUE selectors.
 //!
-//! They look like JSON Pointers, but `~1` is not decoded and a dot descends a level.
+//! They look like JSON Pointers, but `~1` is not decoded and a dot descends a level. But in a path
+//! with slashes, a segment that has a `-` is one key, with any dots or quotes.
 
 use std::fmt;
 

@@ -13,7 +13,7 @@ use crate::selector::{self, namespace_of};
 /// The run's objects, which stand in for the cluster. Each kind is read when first asked for.
 pub struct Cluster<'r> {
     request: &'r Request,
-    /// Sorted by name, and then by preference.
+    /// Each kind's objects, sorted by name. Of two with one name, a stored one comes last.
     kinds: RefCell<BTreeMap<String, Vec<Object>>>,
 }
 
@@ -96,6 +96,8 @@ impl Surroundings<'_> {
         self.cluster.find(owner, Some(name), nearby).ok_or_else(|| missing(owner, name, ""))
     }
 
+    /// The object of a `k8s` reference. A name that finds nothing is a failure, while labels that
+    /// match nothing, or a placeholder whose field is absent, give `None`.
     fn other(&self, wanted: &Node, current: &Object) -> Outcome<Option<Object>> {
         let Some(namespace) = fill(wanted["namespace"].text(), current)? else { return Ok(None) };
         let within = |object: &Object| namespace.is_empty() || namespace == namespace_of(object);

@@ -118,11 +118,11 @@ pub enum Grammar {
     LocationRewrite,
     /// Space-separated TLS versions.
     TlsVersions,
-    /// A value whose checks in HAPTIC are not known: only a line break is surely a mistake.
+    /// A value whose checks in HAPTIC are not known. A space or control character is doubtful.
     Unconfirmed,
     /// HAProxy directives for a `defaults`, `frontend` or `backend` section.
     ProxyDirectives,
-    /// HAProxy directives for the `global` section.
+    /// HAProxy directives for the `global` section. Only nginx syntax is caught.
     GlobalDirectives,
     /// SecLang, which the snippet module checks.
     SecLang,
@@ -161,6 +161,8 @@ pub struct Faults<'v> {
 
 impl Faults<'_> {
     /// Records that `part`, a slice of the value, has a `problem`, which is worded to follow it.
+    ///
+    /// The place comes from `part`'s address, so a copy would be reported at the value's start.
     fn add(&mut self, rule: Rule, part: &str, problem: &str, help: &str) {
         // More would only repeat the point, and a value can have a million parts.
         const LIMIT: usize = 50;

@@ -92,6 +92,7 @@ pub fn duration(value: &str, reader: DurationReader, out: &mut Faults) {
     if by_haproxy && !text::token(value, out) {
         return;
     }
+    // Microseconds, and the text after the first unit. A bare number is milliseconds.
     let parsed = split_number(value).and_then(|(number, rest)| {
         let unit = TIME_UNITS.iter().find(|(name, _)| rest.starts_with(name));
         let (name, micros) = unit.or(rest.is_empty().then_some(&("", 1_000)))?;

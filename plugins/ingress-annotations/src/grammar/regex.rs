@@ -1,7 +1,7 @@
 //! Regexes for HAProxy, which compiles them with PCRE2.
 //!
-//! Only faults that every PCRE2 refuses are found. Rust's regex parsers cannot serve, since they
-//! refuse look-around and back-references.
+//! [`scan`] looks only for faults that every PCRE2 refuses, so passing it proves nothing. Rust's
+//! regex parsers cannot serve, since they refuse look-around and back-references.
 
 use super::number::digits;
 use super::{Faults, text};

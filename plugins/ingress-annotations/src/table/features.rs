@@ -4,6 +4,7 @@
 /// beginnings of names followed by `*`.
 pub struct Feature {
     pub name: &'static str,
+    /// In the order of [`DIALECTS`](super::DIALECTS).
     members: [&'static str; 3],
 }
 

@@ -43,6 +43,7 @@ pub struct Row {
     /// Space-separated names.
     pub names: &'static str,
     pub grammar: Grammar,
+    /// Checked in order. A [`Need::Gate`] that fails skips those after it, and the grammar.
     pub needs: &'static [Need],
     /// Whether an empty value is checked, instead of counting as unset.
     pub reads_empty: bool,
@@ -84,7 +85,7 @@ pub enum Condition {
     Is(&'static str, &'static str),
     /// It has none of them, or is unset.
     IsNot(&'static str, &'static str),
-    /// One of two conditions holds.
+    /// One of two conditions holds. If neither does, the finding describes only the second.
     Either(&'static Condition, &'static Condition),
     /// Some rule has a host.
     Host,

@@ -264,6 +264,7 @@ fn no_value_makes_a_grammar_panic() {
         "}", "x", "http_", "*", "-", ".", "\\u",
     ];
     let gates = "affinity=cookie ;; enable-cors=true ;; cors-enable=true ;; canary=true ;; canary-by-header=a";
+    // The names to try are the code spans of the docs page, so editing it changes the cases.
     let docs = include_str!("../../../../docs/plugins/ingress-annotations.md");
     let mut names: Vec<&str> = docs.split('`').skip(1).step_by(2).collect();
     names.retain(|name| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-'));

@@ -62,7 +62,8 @@ impl Problems {
     }
 }
 
-/// All that is wrong with an object of the policies' API group.
+/// What is wrong with an object of the policies' API group. A rule of the wrong shape gets no
+/// further checks.
 pub fn problems(policy: &Object) -> Vec<Problem> {
     let mut out = Problems::default();
     let root = policy.field();

@@ -17,7 +17,8 @@ pub struct Stopped {
     pub place: Span,
 }
 
-/// Applies one rule's overriders in the API reference's order. A part that fails stops there.
+/// Applies one rule's overriders in the API reference's order: `template`, `cue`, `plaintext` and
+/// `origin`. A failure ends only its own part; the later parts still run, and nothing is undone.
 pub fn apply(overriders: &Node, object: &mut Object, around: Surroundings) -> Vec<Stopped> {
     let mut stops = Vec::new();
     let mut stop = |failure: Failure, place: Span| stops.push(Stopped { failure, place });

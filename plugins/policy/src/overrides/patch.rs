@@ -15,6 +15,7 @@ fn segments(pointer: &str) -> impl Iterator<Item = String> {
     pointer.split('/').skip(1).map(decode)
 }
 
+/// Undoes JSON Pointer's escapes. The keys of `template` overriders use them too.
 pub fn decode(segment: &str) -> String {
     segment.replace("~1", "/").replace("~0", "~")
 }

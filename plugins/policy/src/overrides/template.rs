@@ -79,6 +79,8 @@ fn resources(wanted: &Node, operation: &str, resources: &mut Node) -> Outcome<()
     Ok(())
 }
 
+/// Sets requests to the limits times the factors. Nothing happens, even for `remove`, unless some
+/// factor is strictly between 0 and 1.
 fn oversell(factors: &Node, operation: &str, resources: &mut Node) -> Outcome<()> {
     const FACTORS: [(&str, &str); 3] =
         [("cpuFactor", "cpu"), ("memoryFactor", "memory"), ("diskFactor", "ephemeral-storage")];
