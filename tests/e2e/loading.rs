@@ -173,3 +173,10 @@ fn inspect_and_list_describe_a_plugin_and_its_digest_works_as_a_pin() {
         "{ran:?}"
     );
 }
+
+#[test]
+fn empty_settings_are_held_to_the_schema_too() {
+    let site = Site::new();
+    site.write("plugins/a.wasm", guests::scripted_with("*.a", "settings_schema.minProperties = 1"));
+    assert!(refusal(site.write("plugins/a.toml", "")).starts_with("plugins/a.toml:1: settings: "));
+}

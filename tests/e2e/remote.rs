@@ -35,6 +35,7 @@ fn our_own_server_gives_the_local_result() {
     let expected = (2, [2, 1, 1], strings(["in/1.a:2:9 w", "in/3.a:0:0 validator a failed: r"]));
     assert_eq!(check(&site, "in --ignore test/error"), expected);
     assert_eq!(check(&site, "in --ignore test/error --socket v.sock"), expected);
+    assert_eq!(check(site.write("ssl/x.a", ""), "ssl/x.a --socket v.sock").0, 2);
 }
 
 #[test]

@@ -110,6 +110,9 @@ fn to_finding(severity: Severity, diagnostic: Diagnostic, asked: &str) -> Findin
             (message.as_str(), code::VALIDATOR_FAILED)
         }
         Some(coded) => coded,
+        None if message.starts_with("this file was withheld from ") => {
+            (message.as_str(), code::WITHHELD)
+        }
         None => (message.as_str(), code::REMOTE),
     };
     let finding = Finding::on_file(

@@ -67,16 +67,14 @@ impl SandboxOptions {
         }
         let plugin_folders: Vec<_> =
             sources.folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-        for folder in [&self.precompiled, &self.cache_dir].into_iter().flatten() {
+        let cache = self.cache_dir.clone().or_else(CodeStore::default_cache);
+        for folder in [&self.precompiled, &cache].into_iter().flatten() {
             ensure!(
                 !folder.canonicalize().is_ok_and(|folder| plugin_folders.contains(&folder)),
                 "{} is a plugin folder, and native code from there would run outside the sandbox; keep compiled code apart",
                 folder.display()
             );
         }
-        Ok(CodeStore {
-            precompiled: self.precompiled.clone(),
-            cache: self.cache_dir.clone().or_else(CodeStore::default_cache),
-        })
+        Ok(CodeStore { precompiled: self.precompiled.clone(), cache })
     }
 }

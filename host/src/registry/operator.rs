@@ -77,7 +77,12 @@ impl TryFrom<String> for Pin {
 /// Holds settings to a plugin's schema. The outer error is the schema's fault, the inner one the operator's.
 pub fn check_settings(file: &TomlFile, settings: &Value, schema: &Value) -> Result<Result<()>> {
     // Compiling a schema is slow beside the rest of a short `check`, and most plugins need no settings.
-    if settings.as_object().is_some_and(Map::is_empty) && schema.get("required").is_none() {
+    let allows_empty = |keyword: &String| {
+        ["type", "description", "properties", "additionalProperties"].contains(&keyword.as_str())
+    };
+    if settings.as_object().is_some_and(Map::is_empty)
+        && schema.as_object().is_some_and(|schema| schema.keys().all(allows_empty))
+    {
         return Ok(Ok(()));
     }
     let validator = jsonschema::options()
