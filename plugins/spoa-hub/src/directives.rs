@@ -100,9 +100,15 @@ impl<'r> Wafs<'r> {
         } else if self.seen.insert((place, name.to_owned())) {
             let block = Block::new(waf, file, findings.file);
             let found = self.checker.check_with_file(text, name);
-            // A finding with a range belongs to the directives, which were checked above. This also
-            // drops one that arises only with the file, such as an id that both use.
-            for finding in found.into_iter().filter(|finding| finding.range.is_none()) {
+            let alone = self.checker.check(text);
+            // A finding with a range belongs to the directives, which were checked above, unless it
+            // arises only with the file, as an id that both use does.
+            let is_new = |finding: &Finding| {
+                let same = |old: &Finding| (old.code, &old.range) == (finding.code, &finding.range);
+                finding.severity == Severity::Error && !alone.iter().any(same)
+            };
+            for mut finding in found.into_iter().filter(|it| it.range.is_none() || is_new(it)) {
+                finding.range = None;
                 self.report(&block, finding, findings);
             }
         }

@@ -79,3 +79,14 @@ fn rule_ids_clash_within_an_application_only() {
     let found = run(&params("coraza", &application("a", "942100")), &[]);
     assert_eq!(Vec::from_iter(found.iter().map(|one| &one.code)), ["seclang/duplicate-id"]);
 }
+
+#[test]
+fn an_id_in_both_the_directives_and_their_file_is_an_error() {
+    let rule = "SecAction \"id:7,pass\"";
+    let text = format!("directives = '{rule}'\ndirectives_file = §'/etc/haproxy/general/a.conf'");
+    check_with(
+        &params("coraza", &text),
+        &[("general/a.conf", rule)],
+        &["error[seclang/duplicate-id]"],
+    );
+}
